@@ -1,0 +1,78 @@
+"""Who took part, and what became of each possible annotation."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from app.agreement.answers import State
+from app.agreement.breakdowns import same_label
+from app.agreement.panel import Panel
+from app.agreement.report import Accounting, Coverage, People, RaterRow, Spread
+from app.agreement.series import Stack, mean_of, sd_of
+
+
+def accounting(stack: Stack) -> Accounting:
+    states = stack.states[:, : stack.panel.experts]
+    return Accounting(
+        possible=stack.panel.experts * sum(len(unit.target.members) for unit in stack.units),
+        possible_grouped=states.size,
+        omitted=(states == State.OMITTED).sum(),
+        wrong_geometry=(states == State.WRONG_GEOMETRY).sum(),
+        unblinded=(states == State.UNBLINDED).sum(),
+        analysed=(states >= State.MISSED).sum(),
+    )
+
+
+def coverage(stack: Stack) -> Iterator[Coverage]:
+    for index in stack.panel.compared:
+        rater, states = stack.panel.raters[index], stack.states[:, index]
+        yield Coverage(
+            rater=rater.key,
+            analysed=stack.analysed[:, index].sum(),
+            missed=(states == State.MISSED).sum(),
+            omitted=(states == State.OMITTED).sum(),
+            wrong_geometry=(states == State.WRONG_GEOMETRY).sum(),
+            unblinded=(states == State.UNBLINDED).sum(),
+            skeletons=sum(int(unit.skeletons[index]) for unit in stack.units),
+            assisted=(~stack.independent[:, index, : stack.panel.experts]).sum(),
+            not_declared=[target.key for target in stack.panel.targets if not rater.declares(target)],
+        )
+
+
+def rater_rows(panel: Panel) -> list[RaterRow]:
+    """People appear under codes. Keys that are codes already, such as e07, are kept."""
+    keep = all(re.fullmatch(r"[A-Za-z]?\d+", r.key) for r in panel.raters if r.kind != "device")
+    numbers: Counter[str] = Counter()
+    rows = []
+    for rater in panel.raters:
+        numbers[rater.kind] += 1
+        code = rater.key.upper() if keep else f"{rater.kind[0].upper()}{numbers[rater.kind]:02}"
+        label = rater.name or rater.key if rater.kind == "device" else code
+        rows.append(RaterRow(key=rater.key, kind=rater.kind, label=label))
+    return rows
+
+
+def people(stack: Stack) -> People:
+    study = stack.scores.study
+    scanned = {case.subject for case in study.cases if case.subject}
+    subjects = [subject for subject in study.subjects if subject.key in scanned]
+    experts = [rater for rater in stack.panel.raters if rater.key in stack.panel.started]
+    return People(
+        subjects=len(scanned),
+        cases_without_subject=sum(not case.subject for case in study.cases),
+        sex=dict(sorted(Counter(same_label(subject.sex) for subject in subjects if subject.sex).items())),
+        age=_spread(subject.age for subject in subjects),
+        bmi=_spread(subject.bmi for subject in subjects),
+        experts=stack.panel.experts,
+        experts_with_work=len(experts),
+        centres=len({same_label(expert.centre) for expert in experts} - {""}),
+        qualifications=Counter(held for expert in experts for held in dict.fromkeys(expert.qualifications)),
+    )
+
+
+def _spread(recorded: Iterable[float | None]) -> Spread:
+    values = np.array([value for value in recorded if value is not None])
+    low, high = min(values, default=None), max(values, default=None)
+    return Spread(n=len(values), mean=mean_of(values), sd=sd_of(values), min=low, max=high)

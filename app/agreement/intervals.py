@@ -1,0 +1,37 @@
+"""Confidence intervals that allow for pairs sharing subjects and experts."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import stdtrit
+
+Floats = NDArray[np.float64]
+
+
+def half_width(subject_means: Floats, without_each_expert: Floats) -> float:
+    """Half of the 95% interval; NaN with under two subjects, or too few experts to leave one out."""
+    subjects, experts = len(subject_means), len(without_each_expert)
+    if subjects < 2 or experts < 2:
+        return np.nan
+    from_subjects = _sum_of_squares(subject_means) / (subjects - 1) / subjects
+    from_experts = _sum_of_squares(without_each_expert) * (experts - 1) / experts
+    variance = from_subjects + from_experts
+    if variance < 1e-24:
+        return 0.0
+    freedom = variance**2 / (from_subjects**2 / (subjects - 1) + from_experts**2 / (experts - 1))
+    return float(stdtrit(freedom, 0.975) * np.sqrt(variance))
+
+
+def ratio(sums: Floats, counts: Floats) -> Floats:
+    """NaN where the count is 0."""
+    return sums / np.where(counts > 0, counts, np.nan)
+
+
+def means_by(group: NDArray[np.int64], sums: Floats, counts: Floats) -> Floats:
+    """The mean of each group that has any count."""
+    totals = np.bincount(group, counts)
+    return np.bincount(group, sums)[totals > 0] / totals[totals > 0]
+
+
+def _sum_of_squares(values: Floats) -> float:
+    deviations = values - values.sum() / len(values)
+    return float(deviations @ deviations)

@@ -1,0 +1,72 @@
+"""From scores to the report."""
+
+from app import __version__
+from app.agreement import accounting, breakdowns, by_rater, interchangeability
+from app.agreement.panel_size import panel_size_curves
+from app.agreement.presence import presence
+from app.agreement.report import AreaConsensus, LineConsensus, Report, StructureRow
+from app.agreement.scoring import Scores
+from app.agreement.series import Stack
+from app.agreement.summaries import summarise, tally
+
+
+def build_report(scores: Scores) -> Report:
+    study, panel, stack = scores.study, scores.panel, Stack(scores)
+    summaries = list(summarise(stack))
+    areas, lines = _consensus_rows(scores)
+    return Report(
+        name=study.name,
+        software=f"Sonaccord {__version__}",
+        simulated=study.simulated,
+        settings=study.settings,
+        cases=len(study.cases),
+        calibrated_cases=sum(case.spacing_mm is not None for case in study.cases),
+        raters=accounting.rater_rows(panel),
+        structures=[
+            StructureRow(
+                key=target.key,
+                name=target.name,
+                class_=target.class_,
+                geometry=target.geometry,
+                region=study.region_name(target.region),
+            )
+            for target in panel.targets
+        ],
+        people=accounting.people(stack),
+        accounting=accounting.accounting(stack),
+        assisted=sum(int(unit.assisted[: panel.experts].sum()) for unit in scores.units),
+        coverage=list(accounting.coverage(stack)),
+        summaries=[row for row in summaries if row.level != "overall"],
+        overall=[row for row in summaries if row.level == "overall"],
+        consensus=areas,
+        line_consensus=lines,
+        tally=list(tally(panel, summaries)),
+        interchangeability=list(interchangeability.against_experts(stack)),
+        device_differences=list(interchangeability.between_devices(stack)),
+        leave_one_out=list(by_rater.leave_one_out(stack)),
+        presence=list(presence(stack)) if scores.units else [],
+        panel_size=list(panel_size_curves(stack)),
+        matrices=list(by_rater.matrices(stack)),
+        distributions=list(breakdowns.distributions(stack)),
+        breakdowns=list(breakdowns.breakdowns(stack)),
+        repeat_reads=list(by_rater.repeat_reads(stack)),
+    )
+
+
+def _consensus_rows(scores: Scores) -> tuple[list[AreaConsensus], list[LineConsensus]]:
+    areas, lines = [], []
+    for unit in scores.units:
+        found = unit.consensus
+        row = {
+            "case": unit.case.key,
+            "structure": unit.target.key,
+            "n": found.experts,
+            "votes_needed": found.votes_needed,
+            "status": found.status,
+        }
+        if unit.target.geometry == "area":
+            areas.append(AreaConsensus.model_validate(row | {"area_px": found.area_px}))
+        else:
+            author = scores.panel.raters[found.line_of].key if found.status == "present" else None
+            lines.append(LineConsensus.model_validate(row | {"line_of": author}))
+    return areas, lines

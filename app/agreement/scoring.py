@@ -1,0 +1,144 @@
+"""The one scoring function. The server and `sonaccord score` both hand it a study."""
+
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from app.agreement.answers import State, Unit, answer_of
+from app.agreement.consensus import Flags, Status, consensus_of, dice_between, score_against
+from app.agreement.pairs import MAIN_METRIC, Matrices, score_pairs
+from app.agreement.panel import Panel
+from app.agreement.study import Annotation, Case, Study, Target
+
+
+@dataclass(frozen=True)
+class WholePanel:
+    """The consensus of all the experts."""
+
+    experts: int
+    votes_needed: int
+    status: Status
+    area_px: int
+    line_of: int
+
+
+@dataclass(frozen=True)
+class UnitScores:
+    case: Case
+    target: Target
+    states: NDArray[np.int8]
+    assisted: Flags
+    skeletons: Flags
+    independent: Flags  # (raters, raters): false where the column's outline began as the row's proposal.
+    pairs: Matrices
+    consensus: WholePanel
+    versus: Matrices  # (raters, Panel.whole_then_less_one)
+    versus_random: NDArray[np.float64]  # (Panel.compared, random panels), in the main metric.
+    between_random: NDArray[np.float64]  # Dice between the consensuses of disjoint panels.
+    repeats: list[tuple[int, float]]  # A rater, and their main metric against their own first round.
+
+
+@dataclass(frozen=True)
+class CaseScores:
+    case: Case
+    annotations: list[Annotation]
+    units: list[UnitScores]
+
+
+@dataclass(frozen=True)
+class Scores:
+    study: Study
+    panel: Panel
+    cases: dict[str, CaseScores]
+
+    @cached_property
+    def units(self) -> list[UnitScores]:
+        return [unit for case in self.cases.values() for unit in case.units]
+
+    def geometry_of(self, scored: UnitScores) -> Unit:
+        """The outlines behind a score. They are rebuilt on demand, to keep a large study small in memory."""
+        return self.panel.unit(scored.case, scored.target, self.cases[scored.case.key].annotations)
+
+
+def score_study(study: Study, previous: Scores | None = None) -> Scores:
+    """Score every case. From `previous`, reuse each case whose annotations are the very same objects."""
+    panel = Panel.of(study)
+    known = previous.cases if previous and previous.panel == panel else {}
+    by_case: dict[str, list[Annotation]] = {case.key: [] for case in study.cases}
+    for annotation in study.annotations:
+        by_case[annotation.case].append(annotation)
+
+    def score_case(case: Case) -> CaseScores:
+        annotations, old = by_case[case.key], known.get(case.key)
+        if old and old.case == case and list(map(id, old.annotations)) == list(map(id, annotations)):
+            return old
+        units = [_score_unit(panel, case, target, annotations) for target in panel.targets_in(case)]
+        return CaseScores(case, annotations, units)
+
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
+        return Scores(study, panel, {scored.case.key: scored for scored in pool.map(score_case, study.cases)})
+
+
+def _score_unit(panel: Panel, case: Case, target: Target, annotations: Sequence[Annotation]) -> UnitScores:
+    unit = panel.unit(case, target, annotations)
+    share, main = panel.settings.consensus_share, MAIN_METRIC[target.geometry]
+    pairs = score_pairs(unit)
+    independent = np.ones((len(panel.raters),) * 2, bool)
+    for column, answer in enumerate(unit.answers):
+        if answer.assisted_by:
+            independent[:, column] = [rater.key not in answer.assisted_by for rater in panel.raters]
+
+    first, second = panel.random_panels
+    panels = np.concatenate([panel.whole_then_less_one, first])
+    consensus = consensus_of(unit, pairs, panels, share)
+    versus = score_against(unit, pairs, consensus)
+    for row in np.flatnonzero(~independent.all(axis=1)):
+        unaided = consensus_of(unit, pairs, panels & independent[row], share)
+        for metric, matrix in score_against(unit, pairs, unaided).items():
+            versus[metric][row] = matrix[row]
+
+    is_area, fixed = target.geometry == "area", len(panel.whole_then_less_one)
+    between = np.full(len(second), np.nan)
+    if is_area:
+        twins = (consensus_of(unit, pairs, half, share) for half in (first[: len(second)], second))
+        between = dice_between(unit, *twins)
+    return UnitScores(
+        case=case,
+        target=target,
+        states=unit.states,
+        assisted=np.array([bool(answer.assisted_by) for answer in unit.answers], bool),
+        skeletons=np.array([answer.is_skeleton for answer in unit.answers], bool),
+        independent=independent,
+        pairs=pairs,
+        consensus=WholePanel(
+            experts=int(consensus.experts[0]),
+            votes_needed=int(consensus.needed[0]),
+            status=consensus.status(0),
+            area_px=int(unit.overlap.areas(consensus.pieces[0])) if is_area else 0,
+            line_of=int(consensus.line_of[0]),
+        ),
+        versus={metric: matrix[:, :fixed].copy() for metric, matrix in versus.items()},
+        versus_random=versus[main][panel.experts :, fixed:].copy(),
+        between_random=between,
+        repeats=_score_repeats(panel, unit, annotations),
+    )
+
+
+def _score_repeats(panel: Panel, unit: Unit, annotations: Sequence[Annotation]) -> list[tuple[int, float]]:
+    rounds: dict[tuple[str, int], list[Annotation]] = {}
+    for annotation in annotations:
+        if annotation.round > 1 and annotation.structure in unit.target.keys:
+            rounds.setdefault((annotation.rater, annotation.round), []).append(annotation)
+    repeats = []
+    for (key, _), entries in sorted(rounds.items()):
+        index = [rater.key for rater in panel.raters].index(key)
+        again = answer_of(panel.raters[index], entries, unit.case, unit.target, panel.settings)
+        if min(again.state, unit.answers[index].state) >= State.NOT_VISIBLE:
+            pair = score_pairs(Unit(unit.case, unit.target, [unit.answers[index], again]))
+            repeats.append((index, float(pair[MAIN_METRIC[unit.target.geometry]][0, 1])))
+    return repeats

@@ -1,0 +1,199 @@
+"""A whole study without its pictures. As JSON, this is the study file."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from app.geometry.fit import Geometry, mask_size_fault
+from app.geometry.shapes import MAX_SHAPES, Shape, Side, check_amount
+from app.words import name_from_key
+
+Key = Annotated[str, Field(min_length=1, max_length=200)]
+Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+Spacing = Annotated[float, Field(ge=1e-5, le=100)]
+Margin = Annotated[float, Field(gt=0, lt=1)]
+RaterKind = Literal["expert", "trainee", "device"]
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True, coerce_numbers_to_str=True)
+
+
+class Settings(_Part):
+    model_config = ConfigDict(extra="forbid")
+
+    consensus_share: float = Field(default=0.75, ge=0.01, le=1)
+    blinded: bool = True
+    margin_dice: Margin | None = None
+    margin_hausdorff_norm: Margin | None = None
+    line_reach_px: float = Field(default=5, ge=1, le=50, description="How near a line a pixel gets its vote")
+    seed: int = Field(default=0, ge=0)
+
+
+class BodyRegion(_Part):
+    key: Key
+    name: str
+
+
+class Structure(_Part):
+    key: Key
+    name: str = ""
+    class_: Key = Field(alias="class")
+    geometry: Geometry
+    region: str | None = None
+    group: str | None = None
+
+    def belongs_in(self, region: str | None) -> bool:
+        return self.region is None or self.region == region
+
+
+@dataclass(frozen=True)
+class Target:
+    """What gets a score: one structure, or a group under the group's key."""
+
+    key: str
+    members: tuple[Structure, ...]
+
+    @property
+    def name(self) -> str:
+        return " + ".join(member.name or name_from_key(member.key) for member in self.members)
+
+    @property
+    def geometry(self) -> Geometry:
+        return self.members[0].geometry
+
+    @property
+    def class_(self) -> str:
+        return self.members[0].class_
+
+    @property
+    def region(self) -> str | None:
+        return self.members[0].region
+
+    @property
+    def keys(self) -> list[str]:
+        """Every key that an answer for it may stand under."""
+        return list(dict.fromkeys([self.key, *(member.key for member in self.members)]))
+
+
+def targets_of(structures: Iterable[Structure]) -> list[Target]:
+    groups: dict[str, list[Structure]] = {}
+    for structure in structures:
+        groups.setdefault(structure.group or structure.key, []).append(structure)
+    return [Target(key, tuple(members)) for key, members in groups.items()]
+
+
+def check_structures(structures: Sequence[Structure]) -> None:
+    _check_unique("structure", (structure.key for structure in structures))
+    keys = {structure.key for structure in structures}
+    for target in targets_of(structures):
+        if any(member.group for member in target.members) and target.key in keys:
+            raise ValueError(f"'{target.key}' is the key of both a structure and a group")
+        if len({(member.geometry, member.class_, member.region) for member in target.members}) > 1:
+            raise ValueError(f"the members of group '{target.key}' differ in geometry, class or region")
+
+
+class Subject(_Part):
+    key: Key
+    group: str | None = None
+    sex: str | None = None
+    age: Positive | None = None
+    bmi: Positive | None = None
+
+
+class Case(_Part):
+    key: Key
+    region: str | None = None
+    subject: str | None = None
+    scanner: str | None = None
+    width: Side
+    height: Side
+    spacing_mm: tuple[Spacing, Spacing] | None = None
+
+
+class Rater(_Part):
+    key: Key
+    kind: RaterKind
+    name: str | None = Field(default=None, description="A device's name in the report")
+    centre: str | None = None
+    qualifications: list[str] = []
+    structures: list[str] | None = Field(default=None, description="What a device marks; all if missing")
+
+    def declares(self, target: Target) -> bool:
+        if self.kind != "device" or self.structures is None:
+            return True
+        return target.key in self.structures or all(part.key in self.structures for part in target.members)
+
+
+class Annotation(_Part):
+    case: str
+    rater: str
+    structure: str
+    state: Literal["drawn", "not_visible"]
+    shapes: list[Shape] = Field(default=[], max_length=MAX_SHAPES)
+    submitted: bool = True
+    round: int = Field(default=1, ge=1)
+    assisted_by: str | None = Field(default=None, description="The device whose proposal it began as")
+    unblinded: bool = Field(default=False, description="Drawn after seeing others' work on this frame")
+
+    @model_validator(mode="after")
+    def _state_matches_shapes(self) -> Self:
+        if self.state == "not_visible" and self.shapes:
+            raise ValueError("the state is not_visible, yet there are shapes")
+        check_amount(self.shapes)
+        return self
+
+
+class Study(_Part):
+    format: Literal["sonaccord-study/1"]
+    name: str = "Study"
+    simulated: bool = False
+    settings: Settings = Settings()
+    regions: list[BodyRegion] = []
+    structures: list[Structure]
+    subjects: list[Subject] = []
+    cases: list[Case]
+    raters: list[Rater]
+    annotations: list[Annotation]
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        check_structures(self.structures)
+        _check_unique("case", (case.key for case in self.cases))
+        _check_unique("rater", (rater.key for rater in self.raters))
+        _check_unique("annotation", ((a.case, a.rater, a.structure, a.round) for a in self.annotations))
+        cases = {case.key: case for case in self.cases}
+        raters = {rater.key for rater in self.raters}
+        known = {key: target.members[0] for target in targets_of(self.structures) for key in target.keys}
+        for rater in self.raters:
+            for key in set(rater.structures or []) - known.keys():
+                raise ValueError(f"rater '{rater.key}' declares the unknown structure '{key}'")
+        for index, annotation in enumerate(self.annotations):
+            case, structure = cases.get(annotation.case), known.get(annotation.structure)
+            if case is None:
+                fault: str | None = f"unknown case '{annotation.case}'"
+            elif annotation.rater not in raters:
+                fault = f"unknown rater '{annotation.rater}'"
+            elif structure is None:
+                fault = f"unknown structure '{annotation.structure}'"
+            elif not structure.belongs_in(case.region):
+                fault = f"'{annotation.structure}' is of region '{structure.region}', unlike case '{case.key}'"
+            else:
+                fault = mask_size_fault(annotation.shapes, case.width, case.height)
+            if fault:
+                raise ValueError(f"annotations[{index}]: {fault}")
+        return self
+
+    def region_name(self, key: str | None) -> str | None:
+        if key is None:
+            return None
+        return next((region.name for region in self.regions if region.key == key), name_from_key(key))
+
+
+def _check_unique(what: str, keys: Iterable[Hashable]) -> None:
+    for key, times in Counter(keys).most_common(1):
+        if times > 1:
+            raise ValueError(f"{what} {key!r} appears {times} times")

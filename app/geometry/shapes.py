@@ -1,0 +1,130 @@
+"""The three kinds of shape, as they appear in requests, study files and the database."""
+
+from collections.abc import Sequence
+from itertools import chain
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, ConfigDict, Field, GetPydanticSchema, field_validator, model_validator
+from pydantic_core import core_schema
+
+MAX_SIDE = 8192
+MAX_COORDINATE = 100_000
+MAX_POINTS = 20_000
+MAX_SHAPES = 200
+MAX_RUNS = 200_000
+MAX_LENGTH_PX = 200_000
+
+Point = tuple[
+    Annotated[float, Field(strict=True, allow_inf_nan=False)],
+    Annotated[float, Field(strict=True, allow_inf_nan=False)],
+]
+
+
+def _as_array(points: list[tuple[float, float]]) -> NDArray[np.float64]:
+    array = np.fromiter(chain.from_iterable(points), float, 2 * len(points)).reshape(-1, 2)
+    if np.abs(array).max(initial=0) > MAX_COORDINATE:
+        raise ValueError(f"a coordinate is beyond {MAX_COORDINATE:,} pixels")
+    return array
+
+
+# JSON holds [[x, y], ...]; in memory that is an (n, 2) array, a seventh of the size.
+Points = Annotated[
+    NDArray[np.float64],
+    GetPydanticSchema(
+        lambda _, schema_of: core_schema.no_info_after_validator_function(
+            _as_array,
+            schema_of(Annotated[list[Point], Field(max_length=MAX_POINTS)]),
+            serialization=core_schema.plain_serializer_function_ser_schema(lambda array: array.tolist()),
+        )
+    ),
+]
+Side = Annotated[int, Field(ge=1, le=MAX_SIDE)]
+
+
+class _Shape(BaseModel):
+    # A misspelt "holes" would otherwise change an area without a word.
+    model_config = ConfigDict(extra="forbid")
+
+
+class Polygon(_Shape):
+    """A closed outline. The last point joins the first."""
+
+    type: Literal["polygon"]
+    points: Points
+    holes: list[Points] = Field(default=[], max_length=MAX_SHAPES, exclude_if=lambda holes: not holes)
+
+    @field_validator("holes", mode="before")
+    @classmethod
+    def _null_is_none(cls, holes: Any) -> Any:
+        return [] if holes is None else holes
+
+
+class Polyline(_Shape):
+    """An open line."""
+
+    type: Literal["polyline"]
+    points: Points
+
+
+class Rle(BaseModel):
+    """COCO's run lengths: down the columns, background first."""
+
+    size: tuple[Side, Side] = Field(description="[height, width]")
+    counts: list[Annotated[int, Field(ge=0, strict=True)]] = Field(
+        max_length=MAX_RUNS, description="A list, or the string that pycocotools writes"
+    )
+
+    @field_validator("counts", mode="before")
+    @classmethod
+    def _expand(cls, counts: Any) -> Any:
+        return _counts_from_text(counts) if isinstance(counts, str) else counts
+
+    @model_validator(mode="after")
+    def _covers_the_mask(self) -> Self:
+        height, width = self.size
+        if sum(self.counts) != height * width:
+            raise ValueError(
+                f"counts add up to {sum(self.counts):,}, but size [{height}, {width}] "
+                f"holds {height * width:,} pixels"
+            )
+        return self
+
+
+class Mask(_Shape):
+    type: Literal["mask"]
+    rle: Rle
+
+
+Shape = Annotated[Polygon | Polyline | Mask, Field(discriminator="type")]
+
+
+def check_amount(shapes: Sequence[Shape]) -> None:
+    """Refuse an answer far larger than any real one: scoring costs time for each pixel of outline."""
+    paths = [shape.points for shape in shapes if not isinstance(shape, Mask)]
+    paths += [hole for shape in shapes if isinstance(shape, Polygon) for hole in shape.holes]
+    if sum(map(len, paths)) > MAX_POINTS:
+        raise ValueError(f"an answer holds at most {MAX_POINTS:,} points")
+    if sum(np.abs(path[1:] - path[:-1]).sum() for path in paths) > MAX_LENGTH_PX:
+        raise ValueError(f"the outlines of one answer run for at most {MAX_LENGTH_PX:,} pixels")
+    if sum(len(shape.rle.counts) for shape in shapes if isinstance(shape, Mask)) > MAX_RUNS:
+        raise ValueError(f"the masks of one answer hold at most {MAX_RUNS:,} runs")
+
+
+def _counts_from_text(text: str) -> list[int]:
+    """COCO's string: 5 bits a character, and from the fourth on, each count less the one two before it."""
+    counts: list[int] = []
+    value = shift = 0
+    for character in text:
+        code = ord(character) - 48
+        if not 0 <= code < 64 or shift > 30 or len(counts) > MAX_RUNS:
+            raise ValueError("counts is neither a list nor a COCO run-length string")
+        value |= (code & 31) << shift
+        shift += 5
+        if not code & 32:
+            if code & 16:
+                value -= 1 << shift
+            counts.append(value + (counts[-2] if len(counts) > 2 else 0))
+            value = shift = 0
+    return counts
