@@ -41,9 +41,7 @@ class Answer:
         return self.line is not None and any(isinstance(shape, Mask) for shape in self.shapes)
 
 
-def answer_of(
-    rater: Rater, entries: Sequence[Annotation], case: Case, target: Target, settings: Settings
-) -> Answer:
+def answer_of(rater: Rater, entries: Sequence[Annotation], case: Case, target: Target, settings: Settings) -> Answer:
     """`entries` are this rater's, of one round, under any of the target's keys."""
     is_device = rater.kind == "device"
     if is_device:
@@ -98,9 +96,7 @@ class Unit:
     def curves(self) -> dict[int, Curve]:
         """The line or boundary of each rater who drew."""
         return {
-            index: boundary(answer.shapes, self.case.width, self.case.height)
-            if answer.line is None
-            else answer.line
+            index: boundary(answer.shapes, self.case.width, self.case.height) if answer.line is None else answer.line
             for index, answer in enumerate(self.answers)
             if answer.state == State.DRAWN
         }

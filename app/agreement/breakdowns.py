@@ -1,18 +1,17 @@
 """The main scores by centre, scanner and subject group, and their distribution."""
 
 from collections.abc import Iterator, Sequence
-from typing import Literal
 
 import numpy as np
 
-from app.agreement.report import Breakdown, Distribution
+from app.agreement.consensus import Flags
+from app.agreement.report import Breakdown, Distribution, Factor
 from app.agreement.series import Rows, Series, Stack, mean_of, sd_of
 from app.agreement.study import Rater
 from app.words import natural_order
 
 SMALLEST_CENTRE = 3
 BINS = 20
-Factor = Literal["centre", "scanner", "subject_group"]
 
 
 def distributions(stack: Stack) -> Iterator[Distribution]:
@@ -24,15 +23,32 @@ def distributions(stack: Stack) -> Iterator[Distribution]:
 
 
 def breakdowns(stack: Stack) -> Iterator[Breakdown]:
-    experts = stack.panel.raters[: stack.panel.experts]
-    for code, members in coded_centres([rater for rater in experts if rater.key in stack.panel.started]).items():
-        chosen = np.array([rater.key in members for rater in experts])
+    for code, chosen in experts_by_centre(stack).items():
         for metric in stack.main_metrics.values():
             for series in stack.pair_series(metric, chosen):
-                yield from _row("centre", code, len(members), series, np.arange(len(stack.units)))
+                yield from _row("centre", code, int(chosen.sum()), series, np.arange(len(stack.units)))
+    for factor in ("scanner", "subject_group"):
+        if len(groups := units_by(stack, factor)) > 1:
+            every = [series for metric in stack.main_metrics.values() for series in stack.pair_series(metric)]
+            for name, rows in groups.items():
+                for series in every:
+                    yield from _row(factor, name, len(set(stack.case[rows])), series, rows)
+
+
+def experts_by_centre(stack: Stack) -> dict[str, Flags]:
+    experts = stack.panel.raters[: stack.panel.experts]
+    centres = coded_centres([expert for expert in experts if expert.key in stack.panel.started])
+    return {code: np.array([expert.key in keys for expert in experts]) for code, keys in centres.items()}
+
+
+def units_by(stack: Stack, factor: Factor) -> dict[str, Rows]:
     group_of = {subject.key: subject.group for subject in stack.scores.study.subjects}
-    yield from _by_case(stack, "scanner", [unit.case.scanner for unit in stack.units])
-    yield from _by_case(stack, "subject_group", [group_of.get(u.case.subject or "") for u in stack.units])
+    groups: dict[str, list[int]] = {}
+    spelling = {"": "Not recorded"}
+    for row, unit in enumerate(stack.units):
+        label = unit.case.scanner if factor == "scanner" else group_of.get(unit.case.subject or "")
+        groups.setdefault(spelling.setdefault(same_label(label), label or ""), []).append(row)
+    return {name: np.array(groups[name]) for name in sorted(groups, key=natural_order)}
 
 
 def same_label(text: str | None) -> str:
@@ -53,20 +69,6 @@ def coded_centres(experts: Sequence[Rater]) -> dict[str, list[str]]:
     if pooled:
         coded["Other centres, pooled"] = pooled
     return coded if len(coded) > 1 else {}
-
-
-def _by_case(stack: Stack, factor: Factor, labels: Sequence[str | None]) -> Iterator[Breakdown]:
-    groups: dict[str, list[int]] = {}
-    for row, label in enumerate(labels):
-        groups.setdefault(same_label(label), []).append(row)
-    if len(groups) < 2:
-        return
-    every = [series for metric in stack.main_metrics.values() for series in stack.pair_series(metric)]
-    for label in sorted(groups, key=lambda label: (not label, natural_order(label))):
-        rows = np.array(groups[label])
-        name = labels[rows[0]] if label else None
-        for series in every:
-            yield from _row(factor, name or "Not recorded", len(set(stack.case[rows])), series, rows)
 
 
 def _row(factor: Factor, group: str, size: int, series: Series, rows: Rows) -> Iterator[Breakdown]:

@@ -4,16 +4,22 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from app.agreement.intervals import ratio
+from app.agreement.intervals import Floats, ratio
+from app.agreement.pairs import Metric
 from app.agreement.report import Matrix, RepeatRead, Standing
 from app.agreement.series import Stack, mean_of, sd_of
 
 
+def against_the_others(stack: Stack, metric: Metric) -> Floats:
+    """(units, raters): each rater against the consensus of the experts other than themselves."""
+    raters, blank = np.arange(stack.size), np.full(stack.size, np.nan)
+    others = np.where(raters < stack.panel.experts, raters + 1, 0)
+    return np.array([u.versus[metric][raters, others] if metric in u.versus else blank for u in stack.units])
+
+
 def leave_one_out(stack: Stack) -> Iterator[Standing]:
-    raters = np.arange(stack.size)
-    without_themselves = np.where(raters < stack.panel.experts, raters + 1, 0)
     for metric in stack.main_metrics.values():
-        values = np.array([u.versus[metric][raters, without_themselves] for u in stack.units if metric in u.versus])
+        values = against_the_others(stack, metric)
         answered = stack.analysed[stack.has_metric(metric)].sum(axis=0)
         for index in np.flatnonzero(answered):
             scores = values[~np.isnan(values[:, index]), index]

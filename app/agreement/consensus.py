@@ -49,7 +49,7 @@ def consensus_of(unit: Unit, pairs: Matrices, panels: Flags, share: float) -> Co
     if unit.target.geometry == "area":
         votes = panels.astype(np.float32) @ unit.overlap.covers.astype(np.float32)
         pieces = votes >= enough[:, None].astype(np.float32)
-        present = pieces.any(axis=1)
+        present = np.asarray(pieces.any(axis=1))
     else:
         candidates = panels & unit.drawn
         to_others = candidates @ np.nan_to_num(pairs["hausdorff_norm"])
@@ -59,8 +59,21 @@ def consensus_of(unit: Unit, pairs: Matrices, panels: Flags, share: float) -> Co
     return Consensus(experts, needed, present, ~present & (experts - drew >= enough), pieces, line_of)
 
 
-def score_against(unit: Unit, pairs: Matrices, consensus: Consensus) -> Matrices:
-    """(raters, panels) matrices, NaN where a rater is left out."""
+def against_panels(
+    unit: Unit, pairs: Matrices, independent: Flags, panels: Flags, share: float
+) -> tuple[Consensus, Matrices]:
+    """The panels' consensus, and (raters, panels) matrices of scores with NaN where a rater is left out."""
+    consensus = consensus_of(unit, pairs, panels, share)
+    scores = _score_against(unit, pairs, consensus)
+    # A model is scored against a consensus without the outlines that it proposed.
+    for row in np.flatnonzero(~independent.all(axis=1)):
+        unaided = consensus_of(unit, pairs, panels & independent[row], share)
+        for metric, matrix in _score_against(unit, pairs, unaided).items():
+            scores[metric][row] = matrix[row]
+    return consensus, scores
+
+
+def _score_against(unit: Unit, pairs: Matrices, consensus: Consensus) -> Matrices:
     analysed, drawn = unit.analysed[:, None], unit.drawn[:, None]
     scored = analysed & consensus.present | drawn & consensus.absent
     if unit.target.geometry == "area":

@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from app.agreement.answers import Unit
-from app.geometry.distances import distances_between
 from app.geometry.fit import Geometry
 
 Metric = Literal["dice", "iou", "hausdorff_norm", "hausdorff_mm", "hd95_mm", "assd_mm"]
@@ -14,10 +13,7 @@ Matrices = dict[Metric, NDArray[np.float64]]
 
 METRICS: tuple[Metric, ...] = get_args(Metric)
 IN_MM: tuple[Metric, ...] = ("hausdorff_mm", "hd95_mm", "assd_mm")
-METRICS_OF: dict[Geometry, tuple[Metric, ...]] = {
-    "area": ("dice", "iou", *IN_MM),
-    "line": ("hausdorff_norm", *IN_MM),
-}
+METRICS_OF: dict[Geometry, tuple[Metric, ...]] = {"area": ("dice", "iou", *IN_MM), "line": ("hausdorff_norm", *IN_MM)}
 MAIN_METRIC: dict[Geometry, Metric] = {"area": "dice", "line": "hausdorff_norm"}
 
 
@@ -56,6 +52,10 @@ def _distances(unit: Unit, spacing: tuple[float, float] | None) -> NDArray[np.fl
     """Hausdorff, HD95 and ASSD, stacked. Without a spacing there are none."""
     matrices = np.full((3, len(unit.answers), len(unit.answers)), np.nan)
     if spacing and unit.curves:
+        from app.geometry.distances import (
+            distances_between,  # Numba is slow to import, and not always needed.
+        )
+
         drew = np.array(list(unit.curves))
         matrices[:, drew[:, None], drew] = distances_between(list(unit.curves.values()), spacing)
     return matrices

@@ -14,7 +14,7 @@ def presence(stack: Stack) -> Iterator[Presence]:
     answered, drew = stack.analysed[:, :experts].sum(axis=1), stack.drawn[:, :experts].sum(axis=1)
     for index in [None, *stack.panel.compared]:
         if index is None:
-            pairs, both, one = answered * (answered - 1) // 2, drew * (drew - 1) // 2, drew * (answered - drew)
+            pairs, both, one = (answered * (answered - 1) // 2, drew * (drew - 1) // 2, drew * (answered - drew))
             dice = stack.among_experts("dice").sums[:, 0]
         else:
             paired, it_drew = stack.paired_with(index), stack.drawn[:, index]

@@ -11,6 +11,7 @@ from app.agreement.study import RaterKind, Settings
 from app.geometry.fit import Geometry
 
 Level = Literal["overall", "class", "structure"]
+Factor = Literal["centre", "scanner", "subject_group"]
 
 
 def _tidy(value: float | None) -> float | None:
@@ -36,6 +37,7 @@ class StructureRow(_Row):
     class_: str = Field(serialization_alias="class")
     geometry: Geometry
     region: str | None = Field(description="The region's name")
+    grouped: bool
 
 
 class Accounting(_Row):
@@ -183,7 +185,7 @@ class Distribution(_Row):
 
 
 class Breakdown(_Row):
-    by: Literal["centre", "scanner", "subject_group"]
+    by: Factor
     group: str
     size: int = Field(description="Experts in a centre; otherwise cases")
     rater: str | None

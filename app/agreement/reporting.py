@@ -29,6 +29,7 @@ def build_report(scores: Scores) -> Report:
                 class_=target.class_,
                 geometry=target.geometry,
                 region=study.region_name(target.region),
+                grouped=len(target.members) > 1,
             )
             for target in panel.targets
         ],

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from app.agreement.answers import State, Unit, answer_of
-from app.agreement.consensus import Flags, Status, consensus_of, dice_between, score_against
+from app.agreement.consensus import Flags, Status, against_panels, consensus_of, dice_between
 from app.agreement.pairs import MAIN_METRIC, Matrices, score_pairs
 from app.agreement.panel import Panel
 from app.agreement.study import Annotation, Case, Study, Target
@@ -95,12 +95,7 @@ def _score_unit(panel: Panel, case: Case, target: Target, annotations: Sequence[
 
     first, second = panel.random_panels
     panels = np.concatenate([panel.whole_then_less_one, first])
-    consensus = consensus_of(unit, pairs, panels, share)
-    versus = score_against(unit, pairs, consensus)
-    for row in np.flatnonzero(~independent.all(axis=1)):
-        unaided = consensus_of(unit, pairs, panels & independent[row], share)
-        for metric, matrix in score_against(unit, pairs, unaided).items():
-            versus[metric][row] = matrix[row]
+    consensus, versus = against_panels(unit, pairs, independent, panels, share)
 
     is_area, fixed = target.geometry == "area", len(panel.whole_then_less_one)
     between = np.full(len(second), np.nan)

@@ -73,6 +73,10 @@ class Stack:
         present = {unit.target.geometry for unit in self.units}
         return {geometry: metric for geometry, metric in MAIN_METRIC.items() if geometry in present}
 
+    def scope(self, level: Level, key: str) -> Scope:
+        found = (scope for scope in self.scopes if (scope.level, scope.key) == (level, key))
+        return next(found, Scope(level, key, np.empty(0, np.int64)))
+
     def rows_of(self, geometry: Geometry, scope: Scope) -> Rows:
         return scope.rows[self.is_area[scope.rows] == (geometry == "area")]
 

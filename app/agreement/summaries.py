@@ -68,6 +68,4 @@ def _wins(sides: Sequence[tuple[Summary, Summary]], statistic: Literal["mean", "
         if theirs is not None and its is not None:
             lead = round(its, 2) - round(theirs, 2)
             leads.append(lead if statistic == "mean" and higher_is_better(rater.metric) else -lead)
-    return Wins(
-        experts=sum(lead < 0 for lead in leads), rater=sum(lead > 0 for lead in leads), tied=leads.count(0)
-    )
+    return Wins(experts=sum(lead < 0 for lead in leads), rater=sum(lead > 0 for lead in leads), tied=leads.count(0))

@@ -41,6 +41,16 @@ def centre_line(shapes: Sequence[Shape], width: int, height: int) -> Curve:
     return np.concatenate([_segments(paths), _skeleton(rasterise(masks, width, height))])
 
 
+def pixels_near(curve: Curve, reach: float, width: int, height: int) -> Region:
+    """Pixels whose centre is within `reach` of the curve."""
+    band = shapely.union_all(shapely.buffer(shapely.linestrings(curve.reshape(-1, 2, 2)), reach))
+    shapes = []
+    for part in shapely.get_parts(band):
+        outside, *holes = map(shapely.get_coordinates, shapely.get_rings(part))
+        shapes.append(Polygon.model_construct(type="polygon", points=outside, holes=holes))
+    return rasterise(shapes, width, height)
+
+
 def _segments(paths: Iterable[Path]) -> Curve:
     return np.concatenate([np.empty((0, 4)), *(np.hstack([path[:-1], path[1:]]) for path in paths)])
 

@@ -72,9 +72,7 @@ def _directed(
                     run = slice(start, start + SHORT_RUN)
                     few = _narrow(x[run], y[run], near, 0, kept, nearer, scratch)
                     _measure(x[run], y[run], nearer, few, distance[run])
-            farthest[source, target], percentile[source, target], mean[source, target] = _reduce(
-                distance, weight
-            )
+            farthest[source, target], percentile[source, target], mean[source, target] = _reduce(distance, weight)
     return farthest, percentile, mean, length
 
 
@@ -165,7 +163,7 @@ def _reduce(distance: Floats, weight: Floats) -> tuple[float, float, float]:
         total += weight[i] * distance[i]
     # Bisection vectorises, so it beats any sort.
     low, high = f32(0), farthest
-    while high - low > max(4e-4, 1e-6 * high):
+    while high - low > 4e-4 + 1e-6 * high:
         middle, beyond = f32((low + high) / 2), f32(0)
         for i in range(len(distance)):
             beyond += weight[i] if distance[i] > middle else f32(0)

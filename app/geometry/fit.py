@@ -20,16 +20,11 @@ def is_right_kind(shape: Shape, geometry: Geometry, *, by_device: bool) -> bool:
 def mask_size_fault(shapes: Sequence[Shape], width: int, height: int) -> str | None:
     for shape in shapes:
         if isinstance(shape, Mask) and shape.rle.size != (height, width):
-            return (
-                f"the mask's size is {list(shape.rle.size)}, "
-                f"but the frame's [height, width] is [{height}, {width}]"
-            )
+            return f"the mask's size is {list(shape.rle.size)}, but the frame's [height, width] is [{height}, {width}]"
     return None
 
 
-def check_fit(
-    shapes: Sequence[Shape], geometry: Geometry, width: int, height: int, *, by_device: bool
-) -> None:
+def check_fit(shapes: Sequence[Shape], geometry: Geometry, width: int, height: int, *, by_device: bool) -> None:
     """Refuse, naming the cause, any shape that could not be scored as its author meant it."""
     for index, shape in enumerate(shapes):
         if not is_right_kind(shape, geometry, by_device=by_device):

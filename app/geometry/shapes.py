@@ -17,8 +17,7 @@ MAX_RUNS = 200_000
 MAX_LENGTH_PX = 200_000
 
 Point = tuple[
-    Annotated[float, Field(strict=True, allow_inf_nan=False)],
-    Annotated[float, Field(strict=True, allow_inf_nan=False)],
+    Annotated[float, Field(strict=True, allow_inf_nan=False)], Annotated[float, Field(strict=True, allow_inf_nan=False)]
 ]
 
 
@@ -86,8 +85,7 @@ class Rle(BaseModel):
         height, width = self.size
         if sum(self.counts) != height * width:
             raise ValueError(
-                f"counts add up to {sum(self.counts):,}, but size [{height}, {width}] "
-                f"holds {height * width:,} pixels"
+                f"counts add up to {sum(self.counts):,}, but size [{height}, {width}] holds {height * width:,} pixels"
             )
         return self
 

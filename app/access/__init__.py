@@ -1,0 +1,1 @@
+"""Who is calling, what they may reach, and what they have been shown."""

@@ -1,0 +1,78 @@
+"""Who may see others' work, and the record of who has."""
+
+from collections.abc import Iterable
+
+from sqlalchemy import ColumnElement, exists, false, func, literal, select, true
+from sqlalchemy.dialects.sqlite import insert
+from sqlalchemy.orm import Session
+
+from app.access.membership import Member
+from app.db import Moment, now
+from app.errors import Forbidden
+from app.tables import Annotation, Case, Exposure, Rater, Reading
+from app.words import counted
+
+
+def cases_left(session: Session, seat: Rater) -> int:
+    submitted = exists().where(
+        Reading.case_id == Case.id, Reading.rater_id == seat.id, Reading.round == 1, Reading.submitted_at.is_not(None)
+    )
+    query = select(func.count()).where(Case.study_id == seat.study_id, ~Case.practice, ~submitted)
+    return session.execute(query).scalar_one()
+
+
+def cases_before_results(session: Session, member: Member) -> int:
+    """How many cases a coordinator who also holds a seat must yet submit before seeing anyone else's work."""
+    if member.seat is None or member.study.state != "open" or not member.study.settings["blinded"]:
+        return 0
+    return cases_left(session, member.seat)
+
+
+def require_unblinded(session: Session, member: Member) -> None:
+    if left := cases_before_results(session, member):
+        raise Forbidden(
+            "You hold a seat in this blinded study, so others' work and all scores stay hidden "
+            f"until you have submitted your own cases ({counted(left, 'case')} to go)."
+        )
+
+
+def visible_readings(session: Session, member: Member) -> ColumnElement[bool]:
+    """The condition for any query that shows annotations or comments."""
+    if member.coordinates and not cases_before_results(session, member):
+        return true()
+    return Reading.rater_id == member.seat.id if member.seat else false()
+
+
+def record_shown(session: Session, member: Member, what: str, case_keys: Iterable[str] | None = None) -> None:
+    """Note that a person saw these cases' annotations (all cases' if None). Commit before showing them."""
+    if member.user is None:
+        return
+    own = member.seat.id if member.seat else ""
+    has_others_work = exists().where(
+        Reading.case_id == Case.id, Reading.rater_id != own, Annotation.reading_id == Reading.id
+    )
+    unseen = select(literal(member.user.id), Case.frame_hash, literal(what), literal(now(), Moment)).where(
+        Case.study_id == member.study.id,
+        true() if case_keys is None else Case.key.in_(list(case_keys)),
+        has_others_work,
+        ~has_been_shown(member.user.id, Case.frame_hash),
+    )
+    # Looking first spares a repeated view the write lock.
+    if session.execute(unseen.limit(1)).first():
+        columns = ["user_id", "frame_hash", "shown", "at"]
+        session.execute(insert(Exposure).from_select(columns, unseen).on_conflict_do_nothing())
+
+
+def has_been_shown(user_id: object, frame_hash: object) -> ColumnElement[bool]:
+    return exists().where(Exposure.user_id == user_id, Exposure.frame_hash == frame_hash)
+
+
+def frames_shown(session: Session, study_id: str) -> dict[str, int]:
+    """For each person, on how many of the study's cases they have seen others' work."""
+    query = (
+        select(Exposure.user_id, func.count())
+        .join(Case, Case.frame_hash == Exposure.frame_hash)
+        .where(Case.study_id == study_id, ~Case.practice)
+        .group_by(Exposure.user_id)
+    )
+    return dict(session.execute(query).all())

@@ -1,0 +1,167 @@
+"""The access rules. Every route names one, and `GuardedRoute` refuses to build a route that does not."""
+
+from collections.abc import Callable
+from typing import Annotated, Any, TypeVar
+
+from fastapi import Depends, Path, Request
+from fastapi.routing import APIRoute, APIRouter
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+
+from app.access.blinding import require_unblinded
+from app.access.credentials import COOKIE, Caller, identify
+from app.access.membership import CaseMember, Member, member_of_case, member_of_study
+from app.errors import Forbidden, NotSignedIn
+from app.tables import User
+from app.web.dependencies import Db
+from app.web.problems import MEDIA_TYPE, ProblemDocument
+
+RULES: set[Callable[..., Any]] = set()
+Rule = TypeVar("Rule", bound=Callable[..., Any])
+M = TypeVar("M", bound=Member)
+_Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
+
+
+def _rule(function: Rule) -> Rule:
+    RULES.add(function)
+    return function
+
+
+@_rule
+async def public() -> None:
+    """For routes that show nothing of any study or person."""
+
+
+@_rule
+def anyone(request: Request, session: Db, bearer: _Bearer) -> Caller | None:
+    if bearer:
+        caller = identify(session, "token", bearer.credentials)
+    else:
+        caller = identify(session, "session", request.cookies.get(COOKIE, ""))
+    request.state.user = caller and caller.user
+    return caller
+
+
+Anyone = Annotated[Caller | None, Depends(anyone)]
+
+
+@_rule
+async def signed_in(request: Request, caller: Anyone) -> Caller:
+    if caller is None:
+        raise NotSignedIn("Sign in, or send a valid token as Authorization: Bearer TOKEN.")
+    # A tab that was opened by one person must not save as whoever signed in on the tablet since.
+    expected = request.headers.get("x-sonaccord-user")
+    if expected and (caller.user is None or caller.user.id != expected):
+        raise NotSignedIn("Someone else has signed in on this device since this page was opened.")
+    return caller
+
+
+SignedIn = Annotated[Caller, Depends(signed_in)]
+
+
+@_rule
+async def person(caller: SignedIn) -> User:
+    if caller.user is None:
+        raise Forbidden("This is for people, not devices.")
+    return caller.user
+
+
+Person = Annotated[User, Depends(person)]
+
+
+@_rule
+async def admin(user: Person) -> User:
+    if not user.is_admin:
+        raise Forbidden("Only the server's admin can do this.")
+    return user
+
+
+@_rule
+async def study_creator(user: Person) -> User:
+    if not (user.is_admin or user.creates_studies):
+        raise Forbidden("Your account cannot create studies. The server's admin can send you a link that allows it.")
+    return user
+
+
+@_rule
+def study_member(session: Db, caller: SignedIn, study: Annotated[str, Path()]) -> Member:
+    return member_of_study(session, caller, study)
+
+
+@_rule
+def case_member(session: Db, caller: SignedIn, case: Annotated[str, Path()]) -> CaseMember:
+    return member_of_case(session, caller, case)
+
+
+StudyMember = Annotated[Member, Depends(study_member)]
+OnCase = Annotated[CaseMember, Depends(case_member)]
+
+
+def _coordinating(member: M) -> M:
+    if not member.coordinates:
+        raise Forbidden("Only the study's coordinators can do this.")
+    return member
+
+
+def _seated(member: M) -> M:
+    _ = member.own_seat  # Refuses a member who has none.
+    return member
+
+
+@_rule
+async def study_coordinator(member: StudyMember) -> Member:
+    return _coordinating(member)
+
+
+@_rule
+async def study_rater(member: StudyMember) -> Member:
+    return _seated(member)
+
+
+@_rule
+def study_results(session: Db, member: StudyMember) -> Member:
+    require_unblinded(session, _coordinating(member))
+    return member
+
+
+@_rule
+async def case_coordinator(member: OnCase) -> CaseMember:
+    return _coordinating(member)
+
+
+@_rule
+async def case_rater(member: OnCase) -> CaseMember:
+    return _seated(member)
+
+
+@_rule
+def case_results(session: Db, member: OnCase) -> CaseMember:
+    require_unblinded(session, _coordinating(member))
+    return member
+
+
+Public = Annotated[None, Depends(public)]
+Admin = Annotated[User, Depends(admin)]
+StudyCreator = Annotated[User, Depends(study_creator)]
+StudyCoordinator = Annotated[Member, Depends(study_coordinator)]
+StudyRater = Annotated[Member, Depends(study_rater)]
+StudyResults = Annotated[Member, Depends(study_results)]
+CaseCoordinator = Annotated[CaseMember, Depends(case_coordinator)]
+CaseRater = Annotated[CaseMember, Depends(case_rater)]
+CaseResults = Annotated[CaseMember, Depends(case_results)]
+
+
+class GuardedRoute(APIRoute):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        first = self.dependant.dependencies[:1]
+        if not first or first[0].call not in RULES:
+            raise TypeError(f"{self.path} must name an access rule as its first dependency")
+
+
+def api_router(tag: str) -> APIRouter:
+    problem = {"description": "Refused", "content": {MEDIA_TYPE: {"schema": ProblemDocument.model_json_schema()}}}
+    return APIRouter(prefix="/api/v1", tags=[tag], route_class=GuardedRoute, responses={"4XX": problem})
+
+
+def page_router() -> APIRouter:
+    return APIRouter(route_class=GuardedRoute, include_in_schema=False)

@@ -1,0 +1,27 @@
+"""The page that shows a new link or token, once."""
+
+import segno
+from fastapi import Request, Response
+
+from app.context import Context
+from app.web.addresses import is_local, shareable_url
+from app.web.templating import page
+
+
+def link_page(request: Request, context: Context, path: str, *, title: str, back: str) -> Response:
+    url = shareable_url(context.settings, str(request.base_url)) + path
+    return page(
+        request,
+        "accounts/link.html",
+        title=title,
+        back=back,
+        url=url,
+        qr=segno.make(url, error="m").svg_data_uri(scale=6, light="white"),
+        days=context.settings.link_days,
+        only_this_computer=is_local(url),
+    )
+
+
+def token_page(request: Request, context: Context, token: str, *, title: str, back: str, try_path: str) -> Response:
+    url = shareable_url(context.settings, str(request.base_url)) + try_path
+    return page(request, "accounts/token.html", title=title, back=back, token=token, url=url)

@@ -1,0 +1,78 @@
+"""A rater's work on a case as a whole: locking, submitting, reopening."""
+
+from sqlalchemy import select
+from sqlalchemy.dialects.sqlite import insert
+from sqlalchemy.orm import Session
+
+from app.access.membership import CaseMember
+from app.access.record import put_on_record
+from app.db import now
+from app.errors import Conflict, Problem
+from app.studies.protocol import protocol_of
+from app.tables import Annotation, Case, Rater, Reading, Revision, Study
+from app.tables.annotations import IS_CURRENT
+from app.words import listed
+
+
+def lock_reading(session: Session, seat: Rater, case: Case, *, affects_scores: bool = True) -> Reading:
+    """Make the reading if need be, and hold off other changes to it until the commit."""
+    upsert = (
+        insert(Reading)
+        .values(rater_id=seat.id, case_id=case.id, version=int(affects_scores))
+        .on_conflict_do_update(
+            index_elements=["rater_id", "case_id", "round"], set_={"version": Reading.version + int(affects_scores)}
+        )
+        .returning(Reading)
+    )
+    return session.scalars(upsert, execution_options={"populate_existing": True}).one()
+
+
+def require_open(session: Session, study_id: str) -> None:
+    """Asked after the lock is taken, so that nothing slips in behind the study's closing."""
+    if session.scalar(select(Study.state).where(Study.id == study_id)) != "open":
+        raise Conflict("The study is not open, so its answers are locked.", code="locked")
+
+
+def require_unlocked(session: Session, reading: Reading, study_id: str) -> None:
+    require_open(session, study_id)
+    if reading.submitted_at:
+        raise Conflict("This case has been submitted, so it is locked. The coordinator can reopen it.", code="locked")
+
+
+def submit(session: Session, member: CaseMember, seat: Rater, seen: dict[str, int] | None) -> None:
+    reading = lock_reading(session, seat, member.case)
+    if reading.submitted_at or seat.kind == "device":  # A device's answers count at once.
+        return
+    require_open(session, member.study.id)
+    query = select(Annotation.structure, Revision).join(Revision, IS_CURRENT).where(Annotation.reading_id == reading.id)
+    current = dict(session.execute(query).all())
+    if seen is not None and any(seen.get(key, 0) != revision.number for key, revision in current.items()):
+        raise Conflict("This case was changed in another tab or on another tablet. Check it first.", code="stale")
+    missing = [
+        structure.name
+        for structure in protocol_of(member.study).structures_in(member.case)
+        if structure.required and (structure.key not in current or current[structure.key].state == "unanswered")
+    ]
+    if missing:
+        raise Problem(f"Draw, or mark as not visible: {listed(missing)}.")
+    reading.submitted_at = now()
+
+
+def reopen(session: Session, member: CaseMember, seat: Rater, reason: str) -> None:
+    reading = lock_reading(session, seat, member.case)
+    require_open(session, member.study.id)
+    if not reading.submitted_at:
+        raise Conflict(f"{seat.code} has not submitted this case.")
+    reading.submitted_at = None
+    put_on_record(session, member, "Reopened a case", f"{member.case.key} for {seat.code}: {reason}")
+
+
+def set_comment(session: Session, seat: Rater, case: Case, text: str) -> None:
+    reading = lock_reading(session, seat, case, affects_scores=False)
+    if reading.comment != text:
+        require_unlocked(session, reading, case.study_id)
+        reading.comment = text
+
+
+def add_active_time(session: Session, seat: Rater, case: Case, seconds: float) -> None:
+    lock_reading(session, seat, case, affects_scores=False).active_seconds += seconds

@@ -1,0 +1,77 @@
+"""Saving one answer."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from app.access.blinding import has_been_shown
+from app.annotations.queries import answer_out, structures_for
+from app.annotations.readings import lock_reading, require_unlocked
+from app.annotations.schemas import SHAPES, Save, Saved
+from app.errors import Conflict, Problem
+from app.geometry.fit import check_fit
+from app.geometry.shapes import Mask, Shape
+from app.studies.protocol import Protocol
+from app.tables import Annotation, Case, Rater, Revision
+from app.tables.annotations import IS_CURRENT
+from app.words import listed
+
+
+def save_answer(
+    session: Session, protocol: Protocol, seat: Rater, case: Case, structure: str, save: Save, source: str | None = None
+) -> Saved:
+    """Add a revision to the seat's own answer. `source` overrides the one that the client names."""
+    _check(protocol, seat, case, structure, save.shapes)
+    is_blank = save.state == "drawn" and all(map(_is_empty_mask, save.shapes))
+    state, shapes = ("not_visible", "[]") if is_blank else (save.state, SHAPES.dump_json(save.shapes).decode())
+
+    reading = lock_reading(session, seat, case)
+    annotation, current = session.execute(
+        select(Annotation, Revision)
+        .join(Revision, IS_CURRENT)
+        .where(Annotation.reading_id == reading.id, Annotation.structure == structure)
+    ).first() or (None, None)
+    number = current.number if current else 0
+    if (state, shapes) == ((current.state, current.shapes) if current else ("unanswered", "[]")):
+        return Saved(revision=number, state=state)
+    require_unlocked(session, reading, case.study_id)
+    if save.base_revision not in (None, number):
+        raise Conflict(
+            f"This answer is at revision {number}, not {save.base_revision}: it was changed somewhere else.",
+            code="stale",
+            current=current and answer_out(seat, reading, structure, current).model_dump(mode="json"),
+        )
+
+    if annotation is None:
+        annotation = Annotation(reading_id=reading.id, structure=structure, revision=1)
+        session.add(annotation)
+        session.flush()
+    annotation.revision = number + 1
+    session.add(
+        Revision(
+            annotation_id=annotation.id,
+            number=number + 1,
+            state=state,
+            shapes=shapes,
+            source=source or save.source,
+            save_id=save.save_id,
+            unblinded=has_been_shown(seat.user_id, case.frame_hash) if seat.user_id else False,
+        )
+    )
+    return Saved(revision=number + 1, state=state)
+
+
+def _check(protocol: Protocol, seat: Rater, case: Case, key: str, shapes: Sequence[Shape]) -> None:
+    is_device = seat.kind == "device"
+    asked = structures_for(protocol, seat, case)
+    structure = next((part for part in asked if key == part.key or (is_device and key == part.group)), None)
+    if structure is None:
+        whose = "that this device declares " if is_device else ""
+        keys = listed(part.key for part in asked) or "none"
+        raise Problem(f"Unknown structure '{key[:80]}'. The structures {whose}in this case are: {keys}.")
+    check_fit(shapes, structure.geometry, case.width, case.height, by_device=is_device)
+
+
+def _is_empty_mask(shape: Shape) -> bool:
+    return isinstance(shape, Mask) and not any(shape.rle.counts[1::2])

@@ -1,0 +1,93 @@
+"""The `sonaccord` command. Each subcommand imports what it needs when it runs, so that --help is instant."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from app import __version__
+from app.errors import Problem
+
+commands = typer.Typer(
+    add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
+)
+
+Data = Annotated[Path | None, typer.Option(metavar="DIR", help="Where everything is kept. [default: sonaccord-data]")]
+Host = Annotated[str | None, typer.Option(help="0.0.0.0 lets tablets on the network in. [default: 127.0.0.1]")]
+Port = Annotated[int | None, typer.Option(help="[default: 8000]")]
+PublicUrl = Annotated[str | None, typer.Option(metavar="URL", help="The address to put in invitations.")]
+TlsCert = Annotated[Path | None, typer.Option(exists=True, dir_okay=False, help="Serve https with this PEM file.")]
+TlsKey = Annotated[Path | None, typer.Option(exists=True, dir_okay=False, help="The certificate's private key.")]
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"Sonaccord {__version__}")
+        raise typer.Exit
+
+
+@commands.callback()
+def about(
+    _: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    """Blinded ultrasound reader studies."""
+
+
+@commands.command("demo", help="Make a simulated study if it is missing, then serve.")
+@commands.command("serve", help="Run the server.")
+def serve(
+    invocation: typer.Context,
+    data: Data = None,
+    host: Host = None,
+    port: Port = None,
+    public_url: PublicUrl = None,
+    tls_cert: TlsCert = None,
+    tls_key: TlsKey = None,
+) -> None:
+    from app.cli.serve import run_server
+
+    given = {
+        "data": data,
+        "host": host,
+        "port": port,
+        "public_url": public_url,
+        "tls_cert": tls_cert,
+        "tls_key": tls_key,
+    }
+    run_server({name: value for name, value in given.items() if value is not None}, demo=invocation.info_name == "demo")
+
+
+@commands.command()
+def score(
+    path: Annotated[Path, typer.Argument(help="A study file, or a folder of RATER/[STRUCTURE/]CASE.png masks.")],
+    as_json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
+    out: Annotated[
+        list[Path] | None,
+        typer.Option(
+            metavar="FILE", help=".pdf, .docx, .html, .xlsx, .csv, .json, figures.zip or masks.zip. Repeatable."
+        ),
+    ] = None,
+    device: Annotated[
+        list[str] | None, typer.Option(metavar="RATER", help="A mask folder that is a device's. Repeatable.")
+    ] = None,
+    foreground: Annotated[
+        Literal["white", "black"] | None, typer.Option(case_sensitive=False, help="The object's colour in the masks.")
+    ] = None,
+) -> None:
+    """Score a study, with no server."""
+    from app.cli.score import run_score
+
+    run_score(path, as_json=as_json, outputs=out or [], devices=device or [], foreground=foreground)
+
+
+def main() -> None:
+    # The matrices here are small: BLAS's own threads would only spin, and take cores from ours.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        commands()
+    except Problem as problem:
+        sys.exit(f"sonaccord: {problem.detail}")
+    except OSError as error:
+        sys.exit(f"sonaccord: {error.filename}: {error.strerror}" if error.filename else f"sonaccord: {error}")

@@ -1,0 +1,1 @@
+"""The demo: a whole simulated study, generated from a seed."""

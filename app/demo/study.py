@@ -1,0 +1,119 @@
+"""Building the demo study."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+from sqlalchemy.orm import Session
+
+from app.access.membership import Member
+from app.agreement.study import Settings
+from app.annotations.schemas import SHAPES
+from app.db import now
+from app.demo.anatomy import anatomy
+from app.demo.raters import SimulatedRater
+from app.imaging.phantom import Phantom, Tissue
+from app.scans.practice import open_with_practice, phantom_case
+from app.storage import Storage
+from app.studies.protocol import Protocol, ready_made
+from app.studies.seats import add_seat
+from app.studies.service import create_study
+from app.tables import Annotation, Case, Rater, Reading, Revision, Study, Subject, User
+
+SEED = 2027
+CASES_PER_REGION, SUBJECTS = 5, 20
+EXPERTS_PER_CENTRE = (4, 4, 3, 3, 2, 2, 1)
+Truth = dict[str, Tissue]
+
+
+def build_study(session: Session, storage: Storage, coordinator: User) -> Study:
+    random, protocol = np.random.default_rng(SEED), ready_made()["nerve_block"]
+    study = create_study(session, user=coordinator, name="Simulated nerve-block study", protocol=protocol)
+    study.simulated = True
+    study.settings = Settings(seed=SEED, margin_dice=0.05, margin_hausdorff_norm=0.05).model_dump()
+    member = Member(study, None, True, coordinator)
+    cases = _add_cases(session, storage, study, protocol, random)
+
+    raters: list[tuple[Rater, SimulatedRater]] = []
+    for centre, size in enumerate(EXPERTS_PER_CENTRE, start=1):
+        for _ in range(size):
+            name = f"Simulated expert {len(raters) + 1}"
+            seat = add_seat(session, member, kind="expert", name=name, centre=f"Simulated centre {centre}")
+            raters.append((seat, SimulatedRater.expert(random)))
+    device = add_seat(session, member, kind="device", name="Simulated AI")
+    raters.append((device, SimulatedRater(generosity=1.5, unsteadiness=1.15, gives_masks=True)))
+    open_with_practice(session, storage, member)
+    _add_answers(session, cases, raters, random)
+    return study
+
+
+def _add_cases(
+    session: Session, storage: Storage, study: Study, protocol: Protocol, random: np.random.Generator
+) -> list[tuple[Case, Truth]]:
+    subjects = [
+        Subject(
+            study_id=study.id,
+            code=f"S{number:02}",
+            sex=("female", "male")[number % 2],
+            age=round(random.uniform(22, 68)),
+            bmi=(bmi := round(random.uniform(20, 37), 1)),
+            group="BMI under 30" if bmi < 30 else "BMI 30 or over",
+        )
+        for number in range(1, SUBJECTS + 1)
+    ]
+    session.add_all(subjects)
+    session.flush()
+    regions = [region.key for region in protocol.regions for _ in range(CASES_PER_REGION)]
+    bodies = [anatomy(key, [part.key for part in protocol.in_use if part.region == key], random) for key in regions]
+
+    def render(index: int) -> Case:
+        case = phantom_case(storage, study, Phantom(bodies[index][1], SEED + index), number=index + 1)
+        case.scan.region, case.scan.subject_id = regions[index], subjects[index % SUBJECTS].id
+        case.scan.scanner = f"Simulated scanner {'AB'[index % 2]}"
+        return case
+
+    with ThreadPoolExecutor(4) as pool:
+        cases = list(pool.map(render, range(len(regions))))
+    study.last_number = len(cases)
+    session.add_all(cases)
+    return [(case, truth) for case, (truth, _) in zip(cases, bodies, strict=True)]
+
+
+def _add_answers(
+    session: Session,
+    cases: list[tuple[Case, Truth]],
+    raters: list[tuple[Rater, SimulatedRater]],
+    random: np.random.Generator,
+) -> None:
+    """A table at a time: two thousand saves one by one would take a third of the demo's start."""
+    readings = {
+        (case.id, seat.id): Reading(
+            rater_id=seat.id, case_id=case.id, version=1, submitted_at=None if seat.kind == "device" else now()
+        )
+        for case, _ in cases
+        for seat, _ in raters
+    }
+    session.add_all(readings.values())
+    session.flush()
+    answers = [
+        (
+            Annotation(reading_id=readings[case.id, seat.id].id, structure=key, revision=1),
+            rater.answer(tissue, obscurity, random),
+        )
+        for case, truth in cases
+        for key, tissue in truth.items()
+        for obscurity in [random.lognormal(0, 0.7) * (3 if key == "radial_nerve" else 1)]
+        for seat, rater in raters
+    ]
+    session.add_all(annotation for annotation, _ in answers)
+    session.flush()
+    session.add_all(
+        Revision(
+            annotation_id=annotation.id,
+            number=1,
+            state="drawn" if shapes else "not_visible",
+            shapes=SHAPES.dump_json(shapes).decode(),
+            source="simulated",
+            unblinded=False,
+        )
+        for annotation, shapes in answers
+    )

@@ -1,0 +1,1 @@
+"""Pictures and clips. A picture is a (height, width, 3) array of 8-bit RGB, upright."""

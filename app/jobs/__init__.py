@@ -1,0 +1,1 @@
+"""Background work that survives a crash. The only package that imports DBOS."""

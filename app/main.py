@@ -1,0 +1,87 @@
+"""The server: every feature's routes and jobs in one application."""
+
+from asyncio import to_thread
+from collections.abc import AsyncIterator
+from contextlib import ExitStack, asynccontextmanager
+
+from fastapi import FastAPI
+from fastapi.staticfiles import StaticFiles
+
+import app.accounts.admin_pages
+import app.accounts.pages
+import app.annotations.api
+import app.annotations.pages
+import app.models.api
+import app.models.pages
+import app.reports.api
+import app.reports.pages
+import app.scans.api
+import app.scans.pages
+import app.studies.api
+import app.studies.pages
+import app.studies.people_pages
+import app.studies.protocol_pages
+import app.system
+from app import __version__, bundled
+from app.context import Context
+from app.jobs.runner import Handler, running_jobs
+from app.models.jobs import run_over_cases
+from app.reports.freezing import render_frozen
+from app.reports.scorer import Scorer
+from app.scans.jobs import ingest_scan
+from app.web.guard import MAX_BODY_BYTES, Guard
+from app.web.problems import handle_problems
+
+# Routes are tried in order, so the ones that raters wait for come first.
+FEATURES = (
+    app.annotations.api,
+    app.scans.api,
+    app.studies.api,
+    app.reports.api,
+    app.models.api,
+    app.system,
+    app.accounts.pages,
+    app.accounts.admin_pages,
+    app.studies.pages,
+    app.studies.protocol_pages,
+    app.studies.people_pages,
+    app.scans.pages,
+    app.annotations.pages,
+    app.models.pages,
+    app.reports.pages,
+)
+JOBS: dict[str, Handler] = {"ingest": ingest_scan, "inference": run_over_cases, "freeze": render_frozen}
+
+
+def create_app(context: Context) -> Guard:
+    scorer = Scorer(context.settings)
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        context.storage.clear_scratch()
+        with ExitStack() as stack:
+            stack.callback(scorer.close)
+            # DBOS must not be started on the event loop's own thread.
+            await to_thread(stack.enter_context, running_jobs(context, JOBS))
+            yield
+            await to_thread(stack.close)
+
+    server = FastAPI(
+        title="Sonaccord",
+        version=__version__,
+        description=(
+            "People and devices use the same routes; the bearer token says who the rater is. Coordinates are (x, y) in "
+            "pixels from the frame's top-left corner. Errors are RFC 9457 problem documents."
+        ),
+        lifespan=lifespan,
+        openapi_url=None,  # Served by app.system, under an access rule like every other route.
+        max_body_size=MAX_BODY_BYTES,
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+    )
+    server.state.context, server.state.scorer = context, scorer
+    handle_problems(server)
+    for feature in FEATURES:
+        server.include_router(feature.router)
+    server.mount("/static/swagger", StaticFiles(packages=[("fastapi_swagger", "resources")]))
+    server.mount("/static", StaticFiles(directory=bundled.ROOT / "static"))
+    return Guard(server)

@@ -1,0 +1,1 @@
+"""ONNX models that take part in a study as devices."""

@@ -1,0 +1,147 @@
+from datetime import datetime
+from typing import Any, Literal
+
+from fastapi import Response
+from pydantic import BaseModel
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from app.access.blinding import record_shown
+from app.access.membership import Member
+from app.access.rules import CaseResults, StudyResults, api_router
+from app.access.scoped import in_study
+from app.agreement.report import Report
+from app.errors import Conflict, NotFound
+from app.jobs.queue import latest_jobs
+from app.reports import case_view, tasks
+from app.reports.formats import FORMATS, Format
+from app.reports.freezing import STUDY_FILE, freeze
+from app.reports.scorer import Scoring
+from app.tables import FrozenReport
+from app.web.dependencies import Ctx, Db
+from app.web.fields import Name
+from app.web.uploads import download
+from app.words import listed
+
+router = api_router("Reports")
+
+
+def _showing(session: Session, member: Member, what: str, cases: tasks.Shown) -> None:
+    record_shown(session, member, what, cases)
+    session.commit()
+
+
+def _format(extension: str) -> Format:
+    if extension not in FORMATS:
+        raise NotFound(f"There is no such format. Choose from: {listed(FORMATS)}.")
+    return FORMATS[extension]
+
+
+@router.get("/studies/{study}/report", response_model=Report)
+def report(member: StudyResults, scorer: Scoring) -> Response:
+    """The agreement report, computed from the annotations as they are now."""
+    return Response(scorer.ask(member.study.id, tasks.report_json), media_type="application/json")
+
+
+@router.get("/studies/{study}/report.{extension}", response_class=Response)
+def export(member: StudyResults, session: Db, scorer: Scoring, extension: str) -> Response:
+    """pdf, docx, html, xlsx, csv, json, figures.zip or masks.zip."""
+    media_type = _format(extension).media_type
+    content, shown = scorer.ask(member.study.id, tasks.export, extension)
+    _showing(session, member, "report", shown)
+    return download(content, f"{member.study.name}-report.{extension}", media_type)
+
+
+@router.get("/studies/{study}/report/figures/{key}", response_class=Response)
+def figure(
+    member: StudyResults, session: Db, scorer: Scoring, key: str, format: Literal["png", "svg"] | None = None
+) -> Response:
+    """One figure: for a screen, or with `format` as a 300 dpi PNG or an SVG."""
+    content, media_type, shown = scorer.ask(member.study.id, tasks.figure, key, format)
+    _showing(session, member, "figure", shown)
+    return download(content, f"{key}.{format}", media_type) if format else Response(content, media_type=media_type)
+
+
+@router.get("/studies/{study}/study.json", response_class=Response)
+def study_file(member: StudyResults, session: Db, scorer: Scoring) -> Response:
+    """The whole study without its pictures, for `sonaccord score`."""
+    content = scorer.ask(member.study.id, tasks.whole_study)
+    _showing(session, member, "study file", None)
+    return download(content, f"{member.study.name}-study.json", "application/json")
+
+
+@router.get("/cases/{case}/consensus/{structure}.png", response_class=Response)
+def consensus(member: CaseResults, session: Db, scorer: Scoring, structure: str) -> Response:
+    """White on black; all black where there is no consensus."""
+    content = scorer.ask(member.study.id, case_view.consensus_png, member.case.key, structure)
+    _showing(session, member, "consensus", (member.case.key,))
+    return Response(content, media_type="image/png")
+
+
+@router.get("/cases/{case}/votes/{structure}.png", response_class=Response)
+def votes(member: CaseResults, session: Db, scorer: Scoring, structure: str) -> Response:
+    """Each pixel's grey value is the number of experts who enclosed it."""
+    content = scorer.ask(member.study.id, case_view.votes_png, member.case.key, structure)
+    _showing(session, member, "heat map", (member.case.key,))
+    return Response(content, media_type="image/png")
+
+
+@router.get("/cases/{case}/agreement/{structure}")
+def case_agreement(member: CaseResults, session: Db, scorer: Scoring, structure: str) -> case_view.CaseAgreement:
+    """Everyone's outline and score, and the consensus at every number of votes."""
+    found = scorer.ask(member.study.id, case_view.case_agreement, member.case.key, structure)
+    _showing(session, member, "outlines", (member.case.key,))
+    return found
+
+
+class NewFrozenReport(BaseModel):
+    label: Name
+
+
+class FrozenOut(BaseModel):
+    id: str
+    label: str
+    software: str
+    settings: dict[str, Any]
+    inputs_sha256: str
+    created_at: datetime
+    state: str
+    progress: float
+    error: str | None
+
+
+class FrozenReports(BaseModel):
+    items: list[FrozenOut]
+
+
+@router.get("/studies/{study}/frozen-reports")
+def frozen_reports(member: StudyResults, session: Db) -> FrozenReports:
+    """Newest first."""
+    query = (
+        select(FrozenReport).where(FrozenReport.study_id == member.study.id).order_by(FrozenReport.created_at.desc())
+    )
+    found = session.scalars(query).all()
+    jobs = latest_jobs(session, (frozen.id for frozen in found))
+    return FrozenReports(items=[FrozenOut.model_validate(vars(jobs[frozen.id]) | vars(frozen)) for frozen in found])
+
+
+@router.post("/studies/{study}/frozen-reports", status_code=202)
+def freeze_report(member: StudyResults, session: Db, context: Ctx, scorer: Scoring, body: NewFrozenReport) -> FrozenOut:
+    """Store the study file now, and every format of its report in the background."""
+    frozen = freeze(session, context.storage, member, scorer.ask(member.study.id, tasks.whole_study), label=body.label)
+    session.commit()
+    return next(item for item in frozen_reports(member, session).items if item.id == frozen.id)
+
+
+@router.get("/studies/{study}/frozen-reports/{frozen}/{name}", response_class=Response)
+def frozen_file(member: StudyResults, session: Db, context: Ctx, frozen: str, name: str) -> Response:
+    """`name` is study.json, or report. and a format."""
+    found = in_study(session, member, FrozenReport, frozen)
+    media_type, shows = "application/json", "all"
+    if name != STUDY_FILE:
+        chosen = _format(name.partition("report.")[2] if name.startswith("report.") else "")
+        media_type, shows = chosen.media_type, chosen.shows
+        if latest_jobs(session, [found.id])[found.id].state != "done":
+            raise Conflict("This frozen report is not ready.")
+    _showing(session, member, "frozen report", {"all": None, "figures": tuple(found.pictured), "none": ()}[shows])
+    return download(context.storage.path(found.file(name)).read_bytes(), f"{found.label}-{name}", media_type)

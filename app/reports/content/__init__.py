@@ -1,0 +1,1 @@
+"""What the agreement report says: a Report turned into a Document."""

@@ -1,0 +1,43 @@
+"""The agreement report, in reading order."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import count
+
+from app.reports.content import further_tables, illustrations, main_tables
+from app.reports.content.methods import methods
+from app.reports.content.summary import opening
+from app.reports.document import Block, Document, Figure, Heading, Paragraph, Row, Table
+from app.reports.source import Source
+
+
+def compose(source: Source) -> Document:
+    report = source.report
+    chapters: dict[str, Iterable[Block]] = {
+        "Summary": map(Paragraph, opening(report)),
+        "What was analysed": [*main_tables.accounting(report), further_tables.people(report)],
+        "Agreement": [*main_tables.pair_tables(report), main_tables.against_consensus(report)],
+        "Figures": illustrations.of_annotations(source),
+        "Interchangeability": [*illustrations.forest(report), *further_tables.differences(report)],
+        "Distances and presence": [main_tables.distances(report), further_tables.presence(report)],
+        "The raters": [
+            *illustrations.of_raters(report),
+            further_tables.leave_one_out(report),
+            further_tables.repeat_reads(report),
+            *illustrations.panel_size(report),
+            further_tables.breakdowns(report),
+        ],
+        "Methods": map(Paragraph, methods(report)),
+    }
+    # The protocol's own tables and figures keep their numbers; the others are supplementary.
+    numbers = {Table: count(1), Figure: count(1)}
+    blocks: list[Block] = []
+    for heading, chapter in chapters.items():
+        filled = [b for b in chapter if not isinstance(b, Table) or any(isinstance(row, Row) for row in b.rows)]
+        blocks += [Heading(heading)] * bool(filled)
+        for block in filled:
+            if isinstance(block, Table | Figure) and not block.number:
+                block = replace(block, number=f"{block.kind.title()} S{next(numbers[type(block)])}")
+            blocks.append(block)
+    subtitle = " · ".join(filter(None, ["Agreement report", report.software, source.provenance]))
+    return Document(report.name, subtitle, blocks)

@@ -1,0 +1,90 @@
+"""A document as plain data: headings, paragraphs, tables and figures. It knows nothing of any format."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure as Canvas
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    value: float | None = None  # Unrounded, for spreadsheets.
+    decimals: int = 0
+
+
+@dataclass(frozen=True)
+class Row:
+    cells: list[Cell]
+    behind: dict[str, str] | None = None  # The query that lists the cases behind it.
+    starts_group: bool = True
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    sheet: str  # A short name.
+    columns: list[str]
+    text_columns: int  # The first few; the rest hold numbers.
+    rows: list[Row | str]  # A string is a heading across the table.
+    note: str = ""
+    number: str = ""
+    kind: Literal["table"] = "table"
+
+
+@dataclass(frozen=True)
+class Figure:
+    key: str
+    caption: str
+    draw: Callable[[], "Canvas"] | None = field(repr=False)
+    cases: tuple[str, ...] = ()  # Those whose annotations it shows.
+    number: str = ""
+    kind: Literal["figure"] = "figure"
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+    kind: Literal["heading"] = "heading"
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: str
+    kind: Literal["paragraph"] = "paragraph"
+
+
+Block = Heading | Paragraph | Table | Figure
+
+
+@dataclass(frozen=True)
+class Document:
+    title: str
+    subtitle: str
+    blocks: list[Block]
+
+    @property
+    def figures(self) -> list[Figure]:
+        return [block for block in self.blocks if isinstance(block, Figure)]
+
+    @property
+    def tables(self) -> list[Table]:
+        return [block for block in self.blocks if isinstance(block, Table)]
+
+
+def number_text(value: float | None, decimals: int = 3) -> str:
+    return "–" if value is None else f"{value:z,.{decimals}f}".replace("-", "−")
+
+
+def number(value: float | None, decimals: int = 3) -> Cell:
+    return Cell(number_text(value, decimals), value, decimals)
+
+
+def count(value: int | None) -> Cell:
+    return number(value, 0)
+
+
+def interval(low: float | None, high: float | None, decimals: int = 3) -> Cell:
+    return Cell("–" if low is None else f"{number_text(low, decimals)} to {number_text(high, decimals)}")

@@ -1,0 +1,185 @@
+"""Figures that show annotations on their frames."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import shapely
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import Normalize
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from numpy.typing import NDArray
+from PIL import Image
+
+from app.agreement.answers import Unit
+from app.agreement.maps import vote_map
+from app.agreement.pairs import MAIN_METRIC
+from app.agreement.scoring import UnitScores
+from app.geometry.curves import Curve
+from app.reports.figures.style import DASHES, WIDTH_INCHES, new_figure, shortened
+from app.reports.source import Source
+from app.words import counted
+
+ASPECT = 0.75
+TITLE_INCHES, KEY_INCHES = 0.3, 0.45
+BLANK_FRAME = (24, 27, 32)
+PAIR = ("#56B4E9", "#E69F00")
+Window = tuple[int, int, int, int]  # left, top, right, bottom
+
+
+def _grid(cells: int, columns: int, key_inches: float) -> tuple[Figure, list[Axes]]:
+    """Placed by hand, since matplotlib's own layout takes longer than all the drawing."""
+    rows, width = -(-cells // columns), WIDTH_INCHES / columns
+    height = rows * (width * ASPECT + TITLE_INCHES) + key_inches
+    figure = new_figure(height, layout=None)
+    found = []
+    for row, column in (divmod(cell, columns) for cell in range(cells)):
+        bottom = 1 - (row + 1) * (width * ASPECT + TITLE_INCHES) / height
+        found.append(figure.add_axes(((column + 0.01) / columns, bottom, 0.98 / columns, width * ASPECT / height)))
+        found[-1].set_axis_off()
+    return figure, found
+
+
+def _window(unit: Unit, raters: Sequence[int], least_share: float) -> Window:
+    """A part of the frame that holds these raters' outlines with room around them."""
+    points = np.concatenate([unit.curves[index] for index in raters]).reshape(-1, 2)
+    frame = np.array([unit.case.width, unit.case.height])
+    wide, tall = np.ptp(points, axis=0) * 1.25
+    size = np.minimum(max(wide, tall / ASPECT, least_share * frame[0]) * np.array([1, ASPECT]), frame)
+    corner = np.clip((points.min(axis=0) + points.max(axis=0) - size) / 2, 0, frame - size)
+    return (int(corner[0]), int(corner[1]), int(np.ceil(corner[0] + size[0])), int(np.ceil(corner[1] + size[1])))
+
+
+def _frame(source: Source, unit: Unit, window: Window) -> NDArray[np.uint8]:
+    if path := source.frames.get(unit.case.key):
+        with Image.open(path) as image:
+            return np.array(image.crop(window).convert("RGB"))
+    return np.array(Image.new("RGB", (window[2] - window[0], window[3] - window[1]), BLANK_FRAME))
+
+
+def _show(axes: Axes, pixels: NDArray[np.uint8], window: Window, title: str = "") -> None:
+    image = Image.fromarray(pixels)
+    image.thumbnail((1000, 1000))
+    left, top, right, bottom = window
+    axes.imshow(image, extent=(left, right, bottom, top), interpolation="bilinear", interpolation_stage="data")
+    axes.set_autoscale_on(False)
+    axes.text(0, 1.02, title, transform=axes.transAxes, fontsize=7, va="bottom")
+
+
+def _trace(axes: Axes, curve: Curve, **look: Any) -> None:
+    breaks = 1 + np.flatnonzero((curve[1:, :2] != curve[:-1, 2:]).any(axis=1))
+    paths = [np.vstack([part[:, :2], part[-1:, 2:], [np.nan, np.nan]]) for part in np.split(curve, breaks)]
+    axes.plot(*np.concatenate(paths).T, **look)
+
+
+def _devices(source: Source) -> dict[int, dict[str, Any]]:
+    indices = [index for index, rater in enumerate(source.report.raters) if rater.kind == "device"]
+    return {index: {"color": "white", "linewidth": 0.9, "linestyle": DASHES[n % 4]} for n, index in enumerate(indices)}
+
+
+def _trace_devices(axes: Axes, source: Source, unit: Unit) -> None:
+    for index, look in _devices(source).items():
+        if index in unit.curves:
+            _trace(axes, unit.curves[index], **look)
+
+
+def _device_key(figure: Figure, source: Source) -> None:
+    if len(devices := _devices(source)) > 1:
+        lines = [Line2D([], [], color="black", linewidth=0.9, linestyle=look["linestyle"]) for look in devices.values()]
+        names = [shortened(source.report.raters[index].label, 20) for index in devices]
+        figure.legend(lines, names, loc="lower right", ncols=2, fontsize=7)
+
+
+def _drew(source: Source, unit: Unit) -> str:
+    experts = source.scores.panel.experts
+    return f"{unit.drawn[:experts].sum()} of {counted(int(unit.analysed[:experts].sum()), 'expert')} drew"
+
+
+def heat_maps(source: Source, units: Sequence[UnitScores]) -> Figure:
+    beside = 2 if source.frames else 1
+    figure, cells = _grid(beside * len(units), min(len(units), 2) * 2 if source.frames else 3, KEY_INCHES)
+    most = max(scored.consensus.experts for scored in units)
+    colours = colormaps["viridis"].resampled(most)
+    palette = colours(np.arange(most), bytes=True)[:, :3]
+    for index, scored in enumerate(units):
+        unit = source.scores.geometry_of(scored)
+        window = left, top, right, bottom = _window(unit, list(unit.curves), 0.4)
+        plain, votes = (_frame(source, unit, window), vote_map(source.scores.panel, unit)[top:bottom, left:right])
+        heat = plain.copy()
+        voted = np.nonzero(votes)
+        heat[voted] = 0.25 * plain[voted] + 0.75 * palette[votes[voted] - 1]
+        title = f"{shortened(unit.target.name, 42)}\n{shortened(unit.case.key, 20)}: {_drew(source, unit)}"
+        _show(cells[beside * index], heat, window, title)
+        _trace_devices(cells[beside * index], source, unit)
+        if source.frames:
+            _show(cells[2 * index + 1], plain, window)
+    height = figure.get_figheight()
+    key = figure.add_axes((0.09, 0.24 / height, 0.4, 0.1 / height))
+    ticks = sorted({1, *range(0, most + 1, -(-most // 6)), most} - {0})
+    figure.colorbar(ScalarMappable(Normalize(0.5, most + 0.5), colours), key, orientation="horizontal", ticks=ticks)
+    figure.text(0.005, 0.25 / height, "Experts")
+    _device_key(figure, source)
+    return figure
+
+
+def all_outlines(source: Source, units: Sequence[UnitScores]) -> Figure:
+    figure, cells = _grid(len(units), 3 if len(units) > 2 else 2, KEY_INCHES if len(_devices(source)) > 1 else 0.05)
+    experts = source.scores.panel.experts
+    for axes, scored in zip(cells, units, strict=True):
+        unit = source.scores.geometry_of(scored)
+        window = _window(unit, list(unit.curves), 0.3)
+        _show(axes, _frame(source, unit, window), window, f"{shortened(unit.case.key, 20)}: {_drew(source, unit)}")
+        for index in range(experts):
+            if index in unit.curves:
+                _trace(axes, unit.curves[index], color=colormaps["turbo"](0.1 + 0.8 * index / experts), linewidth=0.5)
+        _trace_devices(axes, source, unit)
+    _device_key(figure, source)
+    return figure
+
+
+def measures(source: Source, units: Sequence[UnitScores]) -> Figure:
+    figure, cells = _grid(len(units), 2, 0.05)
+    for axes, scored in zip(cells, units, strict=True):
+        unit = source.scores.geometry_of(scored)
+        scores = scored.pairs[MAIN_METRIC[unit.target.geometry]]
+        drew = np.flatnonzero(unit.drawn[: source.scores.panel.experts]).tolist()
+        pairs = sorted(((a, b) for a in drew for b in drew if a < b), key=lambda pair: scores[pair])
+        pair = pairs[len(pairs) // 2]
+        window = left, top, right, bottom = _window(unit, pair, 0.2)
+        pixels = _frame(source, unit, window)
+        first, second = (unit.answers[index].region for index in pair)
+        if first and second:
+            shared = (first.to_array() & second.to_array())[top:bottom, left:right]
+            pixels[shared] = 0.6 * pixels[shared] + 0.4 * np.array([0, 200, 150])
+            sums = f"Dice = 2 × {shared.sum():,} / ({first.area:,} + {second.area:,}) pixels"
+        else:
+            side = max(unit.case.width, unit.case.height)
+            sums = f"Hausdorff = {scores[pair] * side:.1f} / {side:,} pixels"
+        title = f"{shortened(unit.target.name, 34)}, {shortened(unit.case.key, 20)}\n{sums} = {scores[pair]:.3f}"
+        _show(axes, pixels, window, title)
+        for index, colour, dashes in zip(pair, PAIR, DASHES, strict=False):
+            _trace(axes, unit.curves[index], color=colour, linewidth=1.2, linestyle=dashes)
+        if first is None:
+            axes.plot(
+                *_widest_gap(*(unit.curves[index] for index in pair)).T, color="white", marker="o", markersize=2.5
+            )
+    return figure
+
+
+def _widest_gap(first: Curve, second: Curve) -> NDArray[np.float64]:
+    """The two ends of the Hausdorff distance, for drawing."""
+    lines = [shapely.multilinestrings(curve.reshape(-1, 2, 2)) for curve in (first, second)]
+    gaps = np.concatenate(
+        [
+            shapely.shortest_line(shapely.points(shapely.get_coordinates(_dense(source))), target)
+            for source, target in (lines, lines[::-1])
+        ]
+    )
+    return shapely.get_coordinates(gaps[shapely.length(gaps).argmax()])
+
+
+def _dense(line: shapely.Geometry) -> shapely.Geometry:
+    return shapely.segmentize(shapely.line_merge(line), 2) if line.length else line

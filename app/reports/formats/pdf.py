@@ -1,0 +1,33 @@
+"""PDF, set by Typst. The document goes in as data, so no text of a user's is ever read as markup."""
+
+import json
+import shutil
+from dataclasses import asdict, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import typst
+
+from app import bundled
+from app.reports.content.compose import compose
+from app.reports.document import Figure
+from app.reports.figures.style import render
+from app.reports.source import Source
+
+
+def write(source: Source) -> bytes:
+    document = compose(source)
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        blocks = []
+        for block in document.blocks:
+            if isinstance(block, Figure):
+                extension = "jpg" if block.cases else "svg"
+                (folder / f"{block.key}.{extension}").write_bytes(render(block, [extension])[0])
+                blocks.append(asdict(replace(block, draw=None)) | {"file": f"{block.key}.{extension}"})
+            else:
+                blocks.append(asdict(block))
+        data = {"title": document.title, "subtitle": document.subtitle, "blocks": blocks}
+        (folder / "document.json").write_text(json.dumps(data), "utf-8")
+        layout = shutil.copy(bundled.ROOT / "templates/reports/document.typ", folder)
+        return typst.compile(layout)

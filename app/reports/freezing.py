@@ -1,0 +1,70 @@
+"""Frozen reports: the study file of one moment, and every format made from that file."""
+
+import hashlib
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from app import __version__
+from app.access.membership import Member
+from app.access.record import put_on_record
+from app.agreement.reporting import build_report
+from app.agreement.scoring import score_study
+from app.context import Context
+from app.db import new_id
+from app.exchange.study_file import read_study_file
+from app.jobs.isolation import isolated
+from app.jobs.queue import enqueue
+from app.reports import tasks
+from app.reports.formats import FORMATS, export
+from app.reports.source import Source
+from app.storage import Storage
+from app.tables import Case, FrozenReport
+
+STUDY_FILE = "study.json"
+
+
+def freeze(session: Session, storage: Storage, member: Member, study_file: bytes, *, label: str) -> FrozenReport:
+    frozen = FrozenReport(
+        id=new_id(),
+        study_id=member.study.id,
+        label=label,
+        software=f"Sonaccord {__version__}",
+        settings=member.study.settings,
+        inputs_sha256=hashlib.sha256(study_file).hexdigest(),
+    )
+    storage.put(frozen.file(STUDY_FILE), study_file)
+    session.add(frozen)
+    enqueue(session, kind="freeze", study_id=frozen.study_id, target_id=frozen.id)
+    put_on_record(session, member, "Froze a report", label)
+    return frozen
+
+
+def render_frozen(context: Context, frozen_id: str) -> Iterator[float]:
+    storage = context.storage
+    with context.session() as session:
+        if (frozen := session.get(FrozenReport, frozen_id)) is None:
+            return
+        cases = session.scalars(select(Case).where(Case.study_id == frozen.study_id))
+        frames = {case.key: storage.path(case.still_file) for case in cases}
+    provenance = f"frozen {frozen.created_at:%Y-%m-%d %H:%M} UTC · study file SHA-256 {frozen.inputs_sha256}"
+    made = isolated(_every_format, storage.path(frozen.file(STUDY_FILE)), frames, provenance)
+    for done, (extension, content, pictured) in enumerate(made, start=1):
+        storage.put(frozen.file(f"report.{extension}"), content)
+        frozen.pictured = list(pictured)
+        yield done / len(FORMATS)
+    with context.session() as session:
+        session.merge(frozen)
+        session.commit()
+
+
+def _every_format(
+    path: Path, frames: Mapping[str, Path], provenance: str
+) -> Iterator[tuple[str, bytes, tuple[str, ...]]]:
+    scores = score_study(read_study_file(path))
+    source = Source(build_report(scores), scores, frames, provenance)
+    pictured = tasks.pictured(source)
+    for extension in FORMATS:
+        yield extension, export(source, extension), pictured

@@ -1,0 +1,65 @@
+"""Inside the scorer's process: each study's report, brought up to date on every request."""
+
+import os
+import signal
+import threading
+from collections.abc import Callable
+from functools import lru_cache
+from multiprocessing import parent_process
+from typing import Any
+
+from app.agreement.reporting import build_report
+from app.agreement.scoring import score_study
+from app.agreement.study import Study
+from app.context import Context
+from app.reports.loading import Loader
+from app.reports.source import Source
+from app.settings import Settings
+
+STUDIES_IN_MEMORY = 4
+
+
+class LiveReport:
+    def __init__(self, study_id: str) -> None:
+        self._loader = Loader(study_id)
+        self._source: Source | None = None
+
+    def current(self, context: Context) -> Source:
+        with context.session() as session:
+            study, frames = self._loader.load(session, context.storage)
+        last = self._source
+        if last is None or not _is_same(last.scores.study, study) or last.frames != frames:
+            scores = score_study(study, last.scores if last else None)
+            last = self._source = Source(build_report(scores), scores, frames)
+        return last
+
+
+def _is_same(old: Study, new: Study) -> bool:
+    rest = set(Study.model_fields) - {"annotations"}
+    same_annotations = list(map(id, old.annotations)) == list(map(id, new.annotations))
+    return same_annotations and all(getattr(old, name) == getattr(new, name) for name in rest)
+
+
+_live = lru_cache(maxsize=STUDIES_IN_MEMORY)(LiveReport)
+_context: Context
+
+
+def settle_in(settings: Settings) -> None:
+    global _context
+    _context = Context.attach(settings)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_leave_with_the_server, daemon=True).start()
+    if hasattr(os, "nice"):
+        os.nice(5)
+
+
+def _leave_with_the_server() -> None:
+    """A server that is killed outright cannot ask this process to stop."""
+    server = parent_process()
+    assert server is not None
+    server.join()
+    os._exit(0)
+
+
+def run_task(study_id: str, task: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    return task(_live(study_id).current(_context), *args, **kwargs)

@@ -1,0 +1,130 @@
+"""A study from the database into memory, reading again only the cases that have changed."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session, aliased
+
+from app import tables
+from app.agreement import study as held
+from app.annotations.schemas import SHAPES
+from app.storage import Storage
+from app.studies.protocol import protocol_of
+from app.tables import Annotation, Case, Rater, Reading, Revision, Subject
+from app.tables.annotations import IS_CURRENT
+from app.tables.studies import DRAWING_KINDS
+
+CASES_PER_QUERY = 500
+# Of a case: its readings, the sum of their versions, which only rise, and the last id, which is never reused.
+Fingerprint = tuple[int, int, int]
+
+
+@dataclass
+class Loader:
+    study_id: str
+    _known: dict[str, tuple[Fingerprint, list[held.Annotation]]] = field(default_factory=dict)
+
+    def load(self, session: Session, storage: Storage) -> tuple[held.Study, dict[str, Path]]:
+        """The study and its stills. Unchanged cases keep the very same annotation objects."""
+        # Annotations first: whatever they refer to existed before them, so the later reads find it.
+        self._refresh(session)
+        study = session.get_one(tables.Study, self.study_id)
+        protocol = protocol_of(study)
+        cases = session.scalars(select(Case).where(Case.study_id == study.id, ~Case.practice).order_by(Case.key)).all()
+        subjects = session.scalars(select(Subject).where(Subject.study_id == study.id).order_by(Subject.code)).all()
+        seats = select(Rater).where(Rater.study_id == study.id, Rater.kind.in_(DRAWING_KINDS)).order_by(Rater.code)
+        raters = [_rater(seat, {part.key for part in protocol.in_use}) for seat in session.scalars(seats)]
+        codes, subject_codes = ({rater.key for rater in raters}, {subject.id: subject.code for subject in subjects})
+        annotations = [
+            a for case in cases if case.id in self._known for a in self._known[case.id][1] if a.rater in codes
+        ]
+        loaded = held.Study.model_construct(
+            format="sonaccord-study/1",
+            name=study.name,
+            simulated=study.simulated,
+            settings=held.Settings(**study.settings),
+            regions=protocol.regions,
+            structures=[held.Structure(**part.model_dump()) for part in protocol.in_use],
+            subjects=[held.Subject(key=s.code, group=s.group, sex=s.sex, age=s.age, bmi=s.bmi) for s in subjects],
+            cases=[_case(case, subject_codes.get(case.scan.subject_id or "")) for case in cases],
+            raters=raters,
+            annotations=annotations,
+        )
+        return loaded, {case.key: storage.path(case.still_file) for case in cases}
+
+    def _refresh(self, session: Session) -> None:
+        query = (
+            select(Reading.case_id, func.count(), func.sum(Reading.version), func.max(Reading.id))
+            .join(Case)
+            .where(Case.study_id == self.study_id, ~Case.practice, Reading.version > 0)
+            .group_by(Reading.case_id)
+        )
+        current = {case_id: (count, total, last) for case_id, count, total, last in session.execute(query)}
+        known = {key: entry for key, entry in self._known.items() if current.get(key) == entry[0]}
+        stale = [key for key in current if key not in known]
+        known |= {key: (current[key], []) for key in stale}
+        helper = aliased(Rater)
+        answers = (
+            select(Case.id, Case.key, Rater.code, Rater.kind, Reading.submitted_at, Reading.round, helper.code)
+            .add_columns(Annotation.structure, Revision.state, Revision.shapes, Revision.unblinded)
+            .select_from(Reading)
+            .join(Case)
+            .join(Rater)
+            .join(Annotation)
+            .join(Revision, IS_CURRENT)
+            .outerjoin(helper, helper.id == Revision.assisted_by)
+            .where(Revision.state != "unanswered")
+            .order_by(Annotation.id)
+        )
+        for start in range(0, len(stale), CASES_PER_QUERY):
+            rows = session.execute(answers.where(Reading.case_id.in_(stale[start : start + CASES_PER_QUERY])))
+            for (
+                case_id,
+                case,
+                rater,
+                kind,
+                submitted_at,
+                round_,
+                assisted_by,
+                structure,
+                state,
+                shapes,
+                unblinded,
+            ) in rows:
+                known[case_id][1].append(
+                    held.Annotation.model_construct(
+                        case=case,
+                        rater=rater,
+                        structure=structure,
+                        state=state,
+                        shapes=SHAPES.validate_json(shapes),
+                        submitted=submitted_at is not None or kind == "device",
+                        round=round_,
+                        assisted_by=assisted_by,
+                        unblinded=unblinded,
+                    )
+                )
+        self._known = known
+
+
+def _case(case: Case, subject: str | None) -> held.Case:
+    scan = case.scan
+    return held.Case.model_validate(
+        {"key": case.key, "width": case.width, "height": case.height, "subject": subject}
+        | {"region": scan.region, "scanner": scan.scanner, "spacing_mm": scan.spacing_mm}
+    )
+
+
+def _rater(seat: Rater, in_use: set[str]) -> held.Rater:
+    """People's names stay behind."""
+    return held.Rater.model_validate(
+        {
+            "key": seat.code,
+            "kind": seat.kind,
+            "name": seat.name if seat.kind == "device" else None,
+            "centre": seat.centre,
+            "qualifications": seat.qualifications,
+            "structures": seat.structures and [key for key in seat.structures if key in in_use],
+        }
+    )

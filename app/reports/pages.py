@@ -1,0 +1,86 @@
+"""The report in the browser, and the way from any of its numbers to the outlines behind it."""
+
+from typing import Annotated
+
+from fastapi import Query, Request, Response
+from sqlalchemy import select
+
+from app.access.rules import CaseResults, StudyResults, page_router
+from app.agreement.behind import Behind
+from app.agreement.pairs import higher_is_better
+from app.agreement.study import targets_of
+from app.errors import NotFound
+from app.reports import tasks
+from app.reports.api import frozen_reports
+from app.reports.formats import FORMATS
+from app.reports.scorer import Scoring
+from app.studies.protocol import protocol_of
+from app.tables import Case
+from app.web.dependencies import Db
+from app.web.templating import page
+
+router = page_router()
+
+
+@router.get("/studies/{study}/report")
+def report(member: StudyResults, request: Request, scorer: Scoring) -> Response:
+    document = scorer.ask(member.study.id, tasks.document)
+    return page(request, "reports/report.html", member=member, document=document, formats=FORMATS)
+
+
+@router.get("/studies/{study}/report/frozen")
+def frozen(member: StudyResults, request: Request, session: Db) -> Response:
+    return page(
+        request, "reports/frozen.html", member=member, reports=frozen_reports(member, session).items, formats=FORMATS
+    )
+
+
+@router.get("/studies/{study}/report/behind")
+def behind(
+    member: StudyResults, request: Request, session: Db, scorer: Scoring, cell: Annotated[Behind, Query()]
+) -> Response:
+    title, rows, names = scorer.ask(member.study.id, tasks.behind, cell)
+    return page(
+        request,
+        "reports/behind.html",
+        member=member,
+        title=title,
+        cell=cell,
+        higher_is_better=higher_is_better(cell.metric),
+        rows=rows,
+        names=names,
+        ids=dict(session.execute(select(Case.key, Case.id).where(Case.study_id == member.study.id)).all()),
+    )
+
+
+@router.get("/studies/{study}/cases")
+def cases(member: StudyResults, request: Request, session: Db) -> Response:
+    found = session.scalars(select(Case).where(Case.study_id == member.study.id, ~Case.practice).order_by(Case.key))
+    return page(
+        request, "reports/cases.html", member=member, cases=found.all(), regions=protocol_of(member.study).region_names
+    )
+
+
+@router.get("/cases/{case}")
+def viewer(member: CaseResults, request: Request, session: Db, structure: str = "") -> Response:
+    case = member.case
+    targets = targets_of(protocol_of(member.study).structures_in(case))
+    if case.practice or not targets:
+        raise NotFound("This case is not scored.")
+    others = select(Case.id).where(Case.study_id == case.study_id, ~Case.practice)
+    return page(
+        request,
+        "reports/viewer.html",
+        member=member,
+        case=case,
+        targets=targets,
+        chosen=next((target for target in targets if structure in target.keys), targets[0]),
+        previous=session.scalar(others.where(Case.key < case.key).order_by(Case.key.desc()).limit(1)),
+        following=session.scalar(others.where(Case.key > case.key).order_by(Case.key).limit(1)),
+    )
+
+
+@router.post("/studies/{study}/report/prepare", status_code=204)
+def prepare(member: StudyResults, scorer: Scoring) -> None:
+    """The overview calls this, so that the report is ready by the time that it is clicked."""
+    scorer.warm(member.study.id)

@@ -1,0 +1,1 @@
+"""Scans, their subjects, and the cases made from their frames."""

@@ -1,0 +1,46 @@
+"""Stored files, by key. A file appears whole or not at all, and is on disk before its row is committed."""
+
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+from app.db import new_id
+
+
+class Storage:
+    def __init__(self, data: Path) -> None:
+        self._files, self._scratch = data / "files", data / "scratch"
+        self._scratch.mkdir(exist_ok=True)
+
+    def path(self, key: str) -> Path:
+        return self._files / key
+
+    def put(self, key: str, content: bytes) -> None:
+        draft = self.scratch_file()
+        draft.write_bytes(content)
+        self.move_in(key, draft)
+
+    def move_in(self, key: str, source: Path) -> None:
+        """`source` is in the scratch folder, so this is a rename."""
+        with source.open("r+b") as file:
+            os.fsync(file.fileno())
+        self.path(key).parent.mkdir(parents=True, exist_ok=True)
+        source.replace(self.path(key))
+
+    def delete(self, key: str) -> None:
+        self.path(key).unlink(missing_ok=True)
+
+    def delete_folder(self, prefix: str) -> None:
+        shutil.rmtree(self.path(prefix), ignore_errors=True)
+
+    def scratch_file(self) -> Path:
+        return self._scratch / new_id()
+
+    def scratch_folder(self) -> tempfile.TemporaryDirectory[str]:
+        return tempfile.TemporaryDirectory(dir=self._scratch, ignore_cleanup_errors=True)
+
+    def clear_scratch(self) -> None:
+        """Drop what a crash left half written."""
+        shutil.rmtree(self._scratch, ignore_errors=True)
+        self._scratch.mkdir(exist_ok=True)

@@ -1,0 +1,1 @@
+"""Studies: their protocol, their seats and their life from draft to closed."""

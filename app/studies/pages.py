@@ -1,0 +1,113 @@
+"""The list of studies, and each study's overview and settings."""
+
+from typing import Annotated
+
+from fastapi import Form, Request, Response
+from pydantic import BaseModel, Field
+from sqlalchemy import select
+
+from app.access.blinding import cases_left
+from app.access.membership import all_memberships
+from app.access.rules import Person, SignedIn, StudyCoordinator, StudyCreator, StudyMember, page_router
+from app.agreement.study import Margin, Settings
+from app.scans.practice import open_with_practice
+from app.studies import service
+from app.studies.progress import case_count, seat_progress
+from app.studies.protocol import Protocol, protocol_of, ready_made
+from app.tables import Event, User
+from app.web.dependencies import Ctx, Db
+from app.web.fields import BLANK_IS_NONE, DECIMAL_COMMA, Name
+from app.web.templating import go_to, page
+
+router = page_router()
+
+
+@router.get("/")
+def home(_: Person, caller: SignedIn, request: Request, session: Db) -> Response:
+    rows = [
+        (member, case_count(session, member.study), member.seat and cases_left(session, member.seat))
+        for member in all_memberships(session, caller)
+    ]
+    return page(request, "studies/home.html", rows=rows)
+
+
+@router.get("/new-study")
+def new_study(_: StudyCreator, request: Request) -> Response:
+    return page(request, "studies/new.html", protocols=ready_made())
+
+
+@router.post("/new-study")
+def create_study(
+    user: StudyCreator, session: Db, name: Annotated[Name, Form()], protocol: Annotated[str, Form()]
+) -> Response:
+    study = service.create_study(session, user=user, name=name, protocol=ready_made().get(protocol, Protocol()))
+    session.commit()
+    return go_to(f"/studies/{study.id}" + ("" if protocol in ready_made() else "/protocol"))
+
+
+@router.get("/studies/{study}")
+def overview(member: StudyMember, request: Request, session: Db) -> Response:
+    study = member.study
+    if not member.coordinates:
+        return go_to(f"/studies/{study.id}/read")
+    record = select(Event, User.name).outerjoin(User).where(Event.study_id == study.id).order_by(Event.id.desc())
+    return page(
+        request,
+        "studies/overview.html",
+        member=member,
+        protocol=protocol_of(study),
+        cases=case_count(session, study),
+        seats=seat_progress(session, study),
+        obstacles=service.obstacles_to_opening(session, study) if study.state == "draft" else [],
+        events=session.execute(record.limit(200)).all(),
+    )
+
+
+@router.post("/studies/{study}/open")
+def open_study(member: StudyCoordinator, session: Db, context: Ctx) -> Response:
+    open_with_practice(session, context.storage, member)
+    session.commit()
+    return go_to(f"/studies/{member.study.id}")
+
+
+@router.post("/studies/{study}/close")
+def close_study(member: StudyCoordinator, session: Db) -> Response:
+    service.close_study(session, member)
+    session.commit()
+    return go_to(f"/studies/{member.study.id}")
+
+
+@router.post("/studies/{study}/delete")
+def delete_draft(member: StudyCoordinator, session: Db, context: Ctx) -> Response:
+    service.delete_draft(session, member.study)
+    session.commit()
+    context.storage.delete_folder(member.study.id)
+    return go_to("/")
+
+
+@router.get("/studies/{study}/settings")
+def settings_form(member: StudyCoordinator, request: Request) -> Response:
+    return page(request, "studies/settings.html", member=member, settings=Settings(**member.study.settings))
+
+
+@router.post("/studies/{study}/name")
+def rename(member: StudyCoordinator, session: Db, name: Annotated[Name, Form()]) -> Response:
+    member.study.name = name
+    session.commit()
+    return go_to(f"/studies/{member.study.id}/settings?saved")
+
+
+class ScoringForm(BaseModel):
+    consensus_percent: Annotated[float, Field(ge=1, le=100), DECIMAL_COMMA]
+    margin_dice: Annotated[Margin | None, BLANK_IS_NONE, DECIMAL_COMMA] = None
+    margin_hausdorff_norm: Annotated[Margin | None, BLANK_IS_NONE, DECIMAL_COMMA] = None
+    seed: int = Field(ge=0, lt=2**31)
+    blinded: bool = False
+
+
+@router.post("/studies/{study}/settings")
+def save_settings(member: StudyCoordinator, session: Db, form: Annotated[ScoringForm, Form()]) -> Response:
+    changed = form.model_dump(exclude={"consensus_percent"}) | {"consensus_share": form.consensus_percent / 100}
+    service.set_settings(session, member, Settings(**member.study.settings | changed))
+    session.commit()
+    return go_to(f"/studies/{member.study.id}/settings?saved")

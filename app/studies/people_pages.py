@@ -1,0 +1,127 @@
+"""A study's experts, trainees, devices and coordinators."""
+
+from typing import Annotated, Literal
+
+from fastapi import Form, Request, Response
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from app.access.blinding import frames_shown
+from app.access.membership import Member
+from app.access.rules import Person, StudyCoordinator, page_router
+from app.access.scoped import in_study
+from app.accounts.links import give_seat, make_link
+from app.accounts.sharing import link_page, token_page
+from app.agreement.study import targets_of
+from app.context import Context
+from app.studies import seats
+from app.studies.progress import case_count, seat_progress
+from app.studies.protocol import protocol_of
+from app.tables import Coordinator, Model, Rater, User
+from app.web.dependencies import Ctx, Db
+from app.web.fields import Name, OptionalName
+from app.web.templating import go_to, page
+
+router = page_router()
+
+
+@router.get("/studies/{study}/people")
+def people(member: StudyCoordinator, user: Person, request: Request, session: Db) -> Response:
+    study = member.study
+    return page(
+        request,
+        "studies/people.html",
+        member=member,
+        cases=case_count(session, study),
+        seats=[row for row in seat_progress(session, study) if row.seat.kind != "device"],
+        coordinators=session.scalars(select(User).join(Coordinator).where(Coordinator.study_id == study.id)).all(),
+        already_shown=frames_shown(session, study.id).get(user.id, 0),
+    )
+
+
+@router.get("/studies/{study}/devices")
+def devices(member: StudyCoordinator, request: Request, session: Db) -> Response:
+    protocol = protocol_of(member.study)
+    return page(
+        request,
+        "studies/devices.html",
+        member=member,
+        cases=case_count(session, member.study),
+        seats=[row for row in seat_progress(session, member.study) if row.seat.kind == "device"],
+        models=session.scalars(select(Model).where(Model.study_id == member.study.id)).all(),
+        protocol=protocol,
+        targets=targets_of(protocol.in_use),
+    )
+
+
+def _invitation(request: Request, session: Session, context: Context, seat: Rater) -> Response:
+    path = seats.invitation(session, seat, days=context.settings.link_days)
+    session.commit()
+    return link_page(
+        request, context, path, title=f"Invitation for {seat.name}", back=f"/studies/{seat.study_id}/people"
+    )
+
+
+def _token(request: Request, session: Session, context: Context, member: Member, seat: Rater) -> Response:
+    token = seats.device_token(session, member, seat)
+    session.commit()
+    back, cases = f"/studies/{seat.study_id}/devices", f"/api/v1/studies/{seat.study_id}/cases"
+    return token_page(request, context, token, title=f"Token for {seat.name}", back=back, try_path=cases)
+
+
+@router.post("/studies/{study}/people")
+def invite(
+    member: StudyCoordinator,
+    request: Request,
+    session: Db,
+    context: Ctx,
+    name: Annotated[Name, Form()],
+    kind: Annotated[Literal["expert", "trainee"], Form()] = "expert",
+    centre: Annotated[OptionalName, Form()] = None,
+) -> Response:
+    return _invitation(request, session, context, seats.add_seat(session, member, kind=kind, name=name, centre=centre))
+
+
+@router.post("/studies/{study}/people/me")
+def take_seat(member: StudyCoordinator, user: Person, session: Db) -> Response:
+    give_seat(session, seats.add_seat(session, member, kind="expert", name=user.name), user)
+    session.commit()
+    return go_to(f"/studies/{member.study.id}/people")
+
+
+@router.post("/studies/{study}/coordinators")
+def invite_coordinator(member: StudyCoordinator, request: Request, session: Db, context: Ctx) -> Response:
+    path = make_link(session, "coordinator", days=context.settings.link_days, study_id=member.study.id)
+    session.commit()
+    return link_page(
+        request, context, path, title="Invitation to coordinate", back=f"/studies/{member.study.id}/people"
+    )
+
+
+@router.post("/studies/{study}/devices")
+def add_device(
+    member: StudyCoordinator,
+    request: Request,
+    session: Db,
+    context: Ctx,
+    name: Annotated[Name, Form()],
+    structures: Annotated[list[str], Form(default_factory=list)],
+) -> Response:
+    seat = seats.add_seat(session, member, kind="device", name=name, structures=structures)
+    return _token(request, session, context, member, seat)
+
+
+@router.post("/studies/{study}/seats/{seat}/renew")
+def renew(member: StudyCoordinator, request: Request, session: Db, context: Ctx, seat: str) -> Response:
+    rater = in_study(session, member, Rater, seat)
+    if rater.kind == "device":
+        return _token(request, session, context, member, rater)
+    return _invitation(request, session, context, rater)
+
+
+@router.post("/studies/{study}/seats/{seat}/remove")
+def remove(member: StudyCoordinator, session: Db, seat: str) -> Response:
+    rater = in_study(session, member, Rater, seat)
+    seats.remove_seat(session, member, rater)
+    session.commit()
+    return go_to(f"/studies/{member.study.id}/{'devices' if rater.kind == 'device' else 'people'}")

@@ -1,0 +1,74 @@
+"""A protocol: the regions, the structures to draw in each, and the instructions."""
+
+from functools import cache
+from importlib import resources
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, Field, model_validator
+
+from app.agreement.study import BodyRegion, Structure, check_structures
+from app.tables import Case, Study
+from app.web.fields import Name, Prose
+
+# Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
+COLOURS = ("#F0E442", "#56B4E9", "#E69F00", "#009E73", "#CC79A7", "#D55E00", "#0072B2")
+MAX_STRUCTURES = 200
+Slug = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9_-]{0,63}$")]
+
+
+class ProtocolStructure(Structure):
+    key: Slug
+    name: Name
+    group: Slug | None = None
+    colour: str = Field(default=COLOURS[0], pattern=r"^#[0-9A-Fa-f]{6}$")
+    required: bool = True
+    enabled: bool = True
+
+
+class Protocol(BaseModel):
+    title: str = ""
+    instructions: Prose = ""
+    regions: list[BodyRegion] = Field(default=[], max_length=MAX_STRUCTURES)
+    structures: list[ProtocolStructure] = Field(default=[], max_length=MAX_STRUCTURES)
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        check_structures(self.structures)
+        regions = {None, *(region.key for region in self.regions)}
+        for structure in self.structures:
+            if structure.region not in regions:
+                raise ValueError(f"structure '{structure.key}' is of the unknown region '{structure.region}'")
+        return self
+
+    @property
+    def in_use(self) -> list[ProtocolStructure]:
+        return [structure for structure in self.structures if structure.enabled]
+
+    @property
+    def region_names(self) -> dict[str, str]:
+        return {region.key: region.name for region in self.regions}
+
+    def without_wording(self) -> tuple[list[str], list[dict[str, Any]]]:
+        """What is fixed once a study opens."""
+        return list(self.region_names), [part.model_dump(exclude={"name", "colour"}) for part in self.structures]
+
+    def structures_in(self, case: Case) -> list[ProtocolStructure]:
+        if case.scan.built_in:
+            return PRACTICE_STRUCTURES
+        return [structure for structure in self.in_use if structure.belongs_in(case.scan.region)]
+
+
+PRACTICE_STRUCTURES = [
+    ProtocolStructure(key="vessel", name="Dark round vessel", class_="practice", geometry="area"),
+    ProtocolStructure(key="fascia", name="Bright line below it", class_="practice", geometry="line", colour=COLOURS[1]),
+]
+
+
+def protocol_of(study: Study) -> Protocol:
+    return Protocol.model_validate(study.protocol)
+
+
+@cache
+def ready_made() -> dict[str, Protocol]:
+    files = sorted((resources.files("app.studies") / "protocols").iterdir(), key=lambda file: file.name)
+    return {file.name.removesuffix(".json"): Protocol.model_validate_json(file.read_bytes()) for file in files}

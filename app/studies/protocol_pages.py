@@ -1,0 +1,103 @@
+"""The protocol editor. People type names; keys are made from them, and kept once made."""
+
+from collections.abc import Collection
+from typing import Annotated
+
+from fastapi import Request, Response
+from pydantic import BaseModel, Field, ValidationError
+
+from app.access.rules import StudyCoordinator, page_router
+from app.agreement.study import BodyRegion
+from app.errors import Problem, describe_invalid
+from app.geometry.fit import Geometry
+from app.studies import service
+from app.studies.protocol import COLOURS, MAX_STRUCTURES, Protocol, ProtocolStructure, protocol_of
+from app.web.dependencies import Db
+from app.web.fields import Name, OptionalName, Prose
+from app.web.templating import go_to, page
+from app.words import key_from_name
+
+router = page_router()
+
+
+class Row(BaseModel):
+    key: OptionalName = None
+    name: Name
+    region: OptionalName = None
+    kind: OptionalName = None
+    geometry: Geometry
+    group: OptionalName = None
+    colour: str
+    required: bool
+    enabled: bool
+
+
+class ProtocolForm(BaseModel):
+    instructions: Prose
+    rows: Annotated[list[Row], Field(max_length=MAX_STRUCTURES)]
+
+
+@router.get("/studies/{study}/protocol")
+def protocol_form(member: StudyCoordinator, request: Request) -> Response:
+    return page(request, "studies/protocol.html", member=member, protocol=protocol_of(member.study), colours=COLOURS)
+
+
+@router.post("/studies/{study}/protocol")
+def save_protocol(member: StudyCoordinator, session: Db, form: ProtocolForm) -> Response:
+    try:
+        edited = _edited(protocol_of(member.study), form, is_draft=member.study.state == "draft")
+    except ValidationError as error:
+        raise Problem(f"The protocol cannot be saved: {describe_invalid(error.errors())}.") from None
+    service.set_protocol(session, member, edited)
+    session.commit()
+    return go_to(f"/studies/{member.study.id}/protocol?saved")
+
+
+def _edited(old: Protocol, form: ProtocolForm, *, is_draft: bool) -> Protocol:
+    if not is_draft:
+        wording = {row.key: {"name": row.name, "colour": row.colour} for row in form.rows}
+        reworded = [part.model_dump() | wording.get(part.key, {}) for part in old.structures]
+        return Protocol.model_validate(old.model_dump() | {"instructions": form.instructions, "structures": reworded})
+
+    regions = _keys_for([row.region for row in form.rows], {r.name.casefold(): r.key for r in old.regions}, set())
+    taken = {row.key for row in form.rows if row.key}
+    old_groups = {part.group: part.group for part in old.structures if part.group}
+    groups = _keys_for([row.group for row in form.rows], old_groups, taken)
+    taken |= set(groups.values())
+    structures, seen = [], set()
+    for row in form.rows:
+        region = regions.get((row.region or "").casefold())
+        if (region, row.name.casefold()) in seen:
+            raise Problem(f"{row.name} is listed twice in the same region.")
+        seen.add((region, row.name.casefold()))
+        taken.add(key := row.key or _new_key(row.name, taken))
+        structures.append(
+            ProtocolStructure(
+                **row.model_dump(include={"name", "geometry", "colour", "required", "enabled"}),
+                key=key,
+                class_=(row.kind or row.name).lower(),
+                region=region,
+                group=groups.get((row.group or "").casefold()),
+            )
+        )
+    names = {regions[row.region.casefold()]: row.region for row in form.rows if row.region}
+    return Protocol(
+        title=old.title,
+        instructions=form.instructions,
+        regions=[BodyRegion(key=key, name=name) for key, name in names.items()],
+        structures=structures,
+    )
+
+
+def _keys_for(names: list[str | None], known: dict[str, str], taken: set[str]) -> dict[str, str]:
+    keys = dict(known)
+    for name in filter(None, names):
+        if name.casefold() not in keys:
+            keys[name.casefold()] = _new_key(name, taken | set(keys.values()))
+    return keys
+
+
+def _new_key(name: str, taken: Collection[str]) -> str:
+    stem = key_from_name(name) or "item"
+    numbered = (f"{stem}_{number}" for number in range(2, len(taken) + 3))
+    return next(key for key in (stem, *numbered) if key not in taken)

@@ -1,0 +1,39 @@
+from pydantic import BaseModel, ConfigDict, Field
+
+from app.agreement.study import Settings
+from app.studies.protocol import Protocol
+from app.studies.seats import Kind
+from app.web.fields import Name, OptionalName
+
+
+class NewStudy(BaseModel):
+    name: Name
+    protocol: Protocol | str = Field(description="A protocol, or the name of a ready-made one: nerve_block")
+    settings: Settings | None = None
+
+
+class StudyOut(BaseModel):
+    model_config = ConfigDict(from_attributes=True)
+
+    id: str
+    name: str
+    state: str
+    protocol: Protocol
+
+
+class Studies(BaseModel):
+    items: list[StudyOut]
+
+
+class NewSeat(BaseModel):
+    kind: Kind
+    name: Name
+    centre: OptionalName = None
+    structures: list[str] | None = Field(default=None, description="What a device marks; all if missing")
+
+
+class SeatOut(BaseModel):
+    id: str
+    code: str
+    link: str | None = Field(default=None, description="A person's one-time invitation, as a path")
+    token: str | None = Field(default=None, description="A device's bearer token, shown only now")

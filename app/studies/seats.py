@@ -1,0 +1,105 @@
+"""Seats: inviting people and adding devices."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from sqlalchemy import delete, exists, select
+from sqlalchemy.orm import Session
+
+from app.access.blinding import require_unblinded
+from app.access.credentials import replace_token
+from app.access.membership import Member
+from app.access.record import put_on_record
+from app.accounts.links import make_link
+from app.agreement.study import targets_of
+from app.errors import Conflict, Problem
+from app.studies.protocol import protocol_of
+from app.studies.service import lock_study
+from app.tables import Annotation, Case, Job, Rater, Reading, Study
+from app.words import listed
+
+MAX_SEATS = 250
+Kind = Literal["expert", "trainee", "device"]
+
+
+def add_seat(
+    session: Session,
+    member: Member,
+    *,
+    kind: Kind,
+    name: str,
+    centre: str | None = None,
+    structures: Sequence[str] | None = None,
+) -> Rater:
+    study = member.study
+    lock_study(session, study)
+    seats = session.scalars(select(Rater).where(Rater.study_id == study.id)).all()
+    if len(seats) >= MAX_SEATS:
+        raise Conflict(f"A study has at most {MAX_SEATS} seats.")
+    if kind == "device" and any(seat.kind == kind and seat.name.casefold() == name.casefold() for seat in seats):
+        raise Conflict(f"A device is already called {name}. The report could not tell the two apart.")
+    if kind != "device" and structures is not None:
+        raise Problem("Only a device declares structures; people answer for all of them.")
+    number = 1 + max((int(seat.code[1:]) for seat in seats if seat.kind == kind), default=0)
+    seat = Rater(
+        study_id=study.id,
+        kind=kind,
+        code=f"{kind[0].upper()}{number:02}",
+        name=name,
+        centre=centre,
+        structures=None if structures is None else _declared(study, structures),
+    )
+    session.add(seat)
+    session.flush()
+    put_on_record(session, member, f"Added a seat for {'an' if kind == 'expert' else 'a'} {kind}", seat.code)
+    return seat
+
+
+def _declared(study: Study, keys: Sequence[str]) -> list[str]:
+    """The keys of the structures themselves, with each group spelt out."""
+    targets = targets_of(protocol_of(study).in_use)
+    if not keys:
+        raise Problem("Choose at least one structure for the device to mark.")
+    if unknown := set(keys) - {key for target in targets for key in target.keys}:
+        raise Problem(f"The protocol has no structure {listed(sorted(unknown))}.")
+    declared = []
+    for target in targets:
+        members = [member.key for member in target.members]
+        if target.key in keys or set(members) <= set(keys):
+            declared += members
+        elif set(members) & set(keys):
+            raise Problem(f"{listed(members)} are scored as one group, so a device marks all or none of them.")
+    return declared
+
+
+def invitation(session: Session, seat: Rater, *, days: float) -> str:
+    if seat.kind == "device" or seat.user_id:
+        raise Conflict("This seat is taken. If its holder has lost their password, the admin can send a link.")
+    return make_link(session, "seat", days=days, study_id=seat.study_id, rater_id=seat.id)
+
+
+def device_token(session: Session, member: Member, seat: Rater) -> str:
+    if seat.kind != "device" or seat.model_id:
+        raise Conflict("Only a device that submits by REST has a token.")
+    if has_work(session, seat):
+        # The token reads the device's overlays back, so it is as good as seeing them.
+        require_unblinded(session, member)
+    put_on_record(session, member, "Made a device's token", seat.code)
+    return replace_token(session, rater_id=seat.id)
+
+
+def has_work(session: Session, seat: Rater) -> bool:
+    work = exists().where(
+        Reading.rater_id == seat.id, Annotation.reading_id == Reading.id, Case.id == Reading.case_id, ~Case.practice
+    )
+    return session.execute(select(work)).scalar_one()
+
+
+def remove_seat(session: Session, member: Member, seat: Rater) -> None:
+    """A model's answers can be made again, so its seat can go with them. Nobody else's can."""
+    lock_study(session, member.study)
+    if has_work(session, seat) and (not seat.model_id or member.study.state == "closed"):
+        raise Conflict(f"{seat.name} has saved work in this study, so the seat stays.")
+    session.execute(delete(Job).where(Job.target_id == seat.id))
+    session.delete(seat)
+    put_on_record(session, member, "Removed a seat", f"{seat.code}, {seat.name}")

@@ -1,0 +1,115 @@
+"""A study's life: draft, open, closed."""
+
+import hashlib
+import secrets
+
+from sqlalchemy import select, update
+from sqlalchemy.orm import Session
+
+from app.access.membership import Member
+from app.access.record import put_on_record
+from app.agreement.study import Settings, targets_of
+from app.db import now
+from app.errors import Conflict
+from app.jobs.queue import enqueue
+from app.studies.protocol import Protocol, protocol_of
+from app.tables import Case, Coordinator, Job, Rater, Scan, Study, User
+from app.words import counted, listed
+
+
+def create_study(session: Session, *, user: User, name: str, protocol: Protocol) -> Study:
+    settings = Settings(seed=secrets.randbelow(10**6))
+    study = Study(name=name, protocol=protocol.model_dump(), settings=settings.model_dump())
+    session.add(study)
+    session.flush()
+    session.add(Coordinator(study_id=study.id, user_id=user.id))
+    put_on_record(session, Member(study, None, True, user), "Created the study")
+    return study
+
+
+def lock_study(session: Session, study: Study) -> None:
+    """Hold off other changes until the commit, and see any that came first."""
+    session.execute(update(Study).where(Study.id == study.id).values(state=Study.state))
+    session.refresh(study)
+
+
+def require_draft(session: Session, study: Study, what: str) -> None:
+    lock_study(session, study)
+    if study.state != "draft":
+        raise Conflict(f"{what} cannot change once the study has opened.")
+
+
+def set_protocol(session: Session, member: Member, protocol: Protocol) -> None:
+    study = member.study
+    lock_study(session, study)
+    if study.state != "draft" and protocol.without_wording() != protocol_of(study).without_wording():
+        raise Conflict("Once the study has opened, only wording and colour may change.")
+    study.protocol = protocol.model_dump()
+    gone = (Scan.study_id == study.id, Scan.region.not_in(list(protocol.region_names)))
+    session.execute(update(Scan).where(*gone).values(region=None))
+    put_on_record(session, member, "Changed the protocol")
+
+
+def set_settings(session: Session, member: Member, settings: Settings) -> None:
+    if settings != Settings.model_validate(member.study.settings):
+        require_draft(session, member.study, "How the study is scored")
+        member.study.settings = settings.model_dump()
+        put_on_record(session, member, "Changed how the study is scored")
+
+
+def obstacles_to_opening(session: Session, study: Study) -> list[str]:
+    protocol = protocol_of(study)
+    cases = session.scalars(select(Case).where(Case.study_id == study.id).order_by(Case.key)).all()
+    reading = select(Job.id).where(Job.study_id == study.id, Job.kind == "ingest", Job.state.in_(["queued", "running"]))
+    obstacles = []
+    if not protocol.in_use:
+        obstacles.append("List at least one structure.")
+    if session.scalar(reading.limit(1)):
+        obstacles.append("Wait until every upload has been read.")
+    elif all(case.practice for case in cases):
+        obstacles.append("Upload at least one clip or still that is not for practice.")
+    if unplaced := [case for case in cases if protocol.regions and case.scan.region is None]:
+        obstacles.append(f"Give a region to {counted(len(unplaced), 'scan')}.")
+    elif protocol.in_use and (bare := [case.key for case in cases if not protocol.structures_in(case)]):
+        obstacles.append(f"There is nothing to draw in {listed(bare[:5])}: switch on a structure in its region.")
+    known = {key for target in targets_of(protocol.in_use) for key in target.keys}
+    for device in session.scalars(select(Rater).where(Rater.study_id == study.id, Rater.kind == "device")):
+        if unknown := sorted(set(device.structures or []) - known):
+            obstacles.append(f"{device.name} marks {listed(unknown)}, which the protocol has lost. Add it anew.")
+    return obstacles
+
+
+def open_study(session: Session, member: Member) -> None:
+    """Open a draft, fixing its cases and their order; or open a closed study again."""
+    study = member.study
+    lock_study(session, study)
+    if study.state == "open":
+        raise Conflict("The study is already open.")
+    if study.state == "draft":
+        if obstacles := obstacles_to_opening(session, study):
+            raise Conflict("The study cannot open yet. " + " ".join(obstacles))
+        cases = list(session.scalars(select(Case).where(Case.study_id == study.id)))
+        cases.sort(key=lambda case: hashlib.sha256(f"{study.settings['seed']}:{case.key}".encode()).digest())
+        for position, case in enumerate(cases, start=1):
+            case.position = position
+        study.opened_at = now()
+        for seat in session.scalars(select(Rater).where(Rater.study_id == study.id, Rater.model_id.is_not(None))).all():
+            enqueue(session, kind="inference", study_id=study.id, target_id=seat.id)
+    put_on_record(session, member, "Opened the study" if study.state == "draft" else "Opened the study again")
+    study.state = "open"
+
+
+def close_study(session: Session, member: Member) -> None:
+    lock_study(session, member.study)
+    if member.study.state != "open":
+        raise Conflict("Only an open study can be closed.")
+    member.study.state = "closed"
+    put_on_record(session, member, "Closed the study")
+
+
+def delete_draft(session: Session, study: Study) -> None:
+    """The caller deletes its files, after the commit."""
+    lock_study(session, study)
+    if study.state != "draft":
+        raise Conflict("Only a draft can be deleted.")
+    session.delete(study)

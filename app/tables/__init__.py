@@ -1,0 +1,34 @@
+"""The ORM classes, a file for each aggregate."""
+
+from app.tables.accounts import Credential, Link, User
+from app.tables.annotations import Annotation, Exposure, Reading, Revision
+from app.tables.assessments import Assessment
+from app.tables.jobs import Job
+from app.tables.measurements import Measurement
+from app.tables.models import Model
+from app.tables.reports import FrozenReport
+from app.tables.scans import Case, Scan, Site, Subject
+from app.tables.studies import Coordinator, Event, Rater, Study
+
+__all__ = [
+    "Annotation",
+    "Assessment",
+    "Case",
+    "Coordinator",
+    "Credential",
+    "Event",
+    "Exposure",
+    "FrozenReport",
+    "Job",
+    "Link",
+    "Measurement",
+    "Model",
+    "Rater",
+    "Reading",
+    "Revision",
+    "Scan",
+    "Site",
+    "Study",
+    "Subject",
+    "User",
+]

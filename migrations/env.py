@@ -1,0 +1,38 @@
+"""Run by app.db.migrate. To write a migration: alembic -x db=PATH revision --autogenerate -m "..."."""
+
+from pathlib import Path
+from typing import Any, Literal
+
+from alembic import context
+from sqlalchemy import Connection
+
+from app import tables
+from app.db import Moment, open_database
+
+
+def _is_ours(name: str | None, kind: str, _: Any) -> bool:
+    """DBOS keeps its own tables in the same database."""
+    return kind != "table" or name in tables.User.metadata.tables
+
+
+def _render(kind: str, item: Any, _: Any) -> str | Literal[False]:
+    return "sa.DateTime()" if kind == "type" and isinstance(item, Moment) else False
+
+
+def _run(connection: Connection) -> None:
+    context.configure(
+        connection,
+        target_metadata=tables.User.metadata,
+        include_name=_is_ours,
+        render_item=_render,
+        render_as_batch=True,
+    )
+    with context.begin_transaction():
+        context.run_migrations()
+
+
+if "connection" in context.config.attributes:
+    _run(context.config.attributes["connection"])
+else:
+    with open_database(Path(context.get_x_argument(as_dictionary=True)["db"])).begin() as opened:
+        _run(opened)

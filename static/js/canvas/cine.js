@@ -1,0 +1,159 @@
+/**
+ * Watching a clip. Playing uses a video; every frame that stands still is one that the server decoded by its
+ * index, because a video's own seeking often shows a neighbour.
+ */
+/** @import { Server } from "./sync/server.js" */
+/** @import { Reading } from "./types.js" */
+import { make } from "../dom.js";
+
+const FETCH_AHEAD = 10;
+const FRAMES_KEPT = 150;
+
+/** Emits "change". */
+export class Cine extends EventTarget {
+  /** The frame on the screen. */
+  shown = 0;
+  /** The frame asked for, which may still be on its way. */
+  wanted = 0;
+  playing = false;
+  /** @type {Map<number, Promise<Blob>>} */
+  #frames = new Map();
+  #seeking = false;
+  #closed = false;
+
+  /**
+   * @param {Reading} reading
+   * @param {ImageBitmap} still
+   * @param {{server: Server, show: (picture: CanvasImageSource) => void, say: (text: string) => void}} page
+   */
+  constructor(reading, still, page) {
+    super();
+    this.reading = reading;
+    this.still = still;
+    this.page = page;
+    this.video = make("video", {
+      muted: true,
+      playsInline: true,
+      preload: "auto",
+      onended: () => this.goTo(reading.frame),
+    });
+    this.goTo(reading.frame);
+  }
+
+  get isOnStill() {
+    return !this.playing && this.wanted === this.reading.frame;
+  }
+
+  /** Get the clip and the neighbouring frames ready, once nothing more urgent is loading. */
+  warm() {
+    if (this.#closed || !this.reading.times || this.video.src) return;
+    this.video.src = `/api/v1/cases/${this.reading.id}/clip.mp4`;
+    this.#fetchAround(this.wanted);
+  }
+
+  close() {
+    this.#closed = true;
+    this.playing = false;
+    this.video.removeAttribute("src");
+    this.video.load();
+  }
+
+  play() {
+    const { times, frames } = this.reading;
+    if (!times) return;
+    this.warm();
+    if (this.video.error) this.video.load();
+    this.video.currentTime = this.isOnStill || this.wanted === frames - 1 ? 0 : times[this.wanted];
+    this.playing = true;
+    this.#followVideo(times);
+    this.video.play().catch((error) => {
+      if (error.name === "AbortError") return; // Paused before it had begun.
+      this.goTo(this.reading.frame);
+      this.page.say("The clip cannot be played just now. Check the connection.");
+    });
+    this.#changed();
+  }
+
+  /** @param {number} index */
+  goTo(index) {
+    this.playing = false;
+    this.video.pause();
+    this.wanted = Math.min(Math.max(index, 0), this.reading.frames - 1);
+    if (this.isOnStill) this.#show(this.wanted, this.still);
+    else if (!this.#seeking) void this.#seek();
+    this.#changed();
+  }
+
+  /** While the slider moves, frames that it has already passed are skipped. */
+  async #seek() {
+    this.#seeking = true;
+    try {
+      for (let index = -1; index !== this.wanted && !this.isOnStill && !this.playing;) {
+        index = this.wanted;
+        const loading = this.#frame(index);
+        this.#fetchAround(index);
+        const picture = await createImageBitmap(await loading);
+        if (!this.isOnStill && !this.playing) this.#show(index, picture);
+      }
+    } catch {
+      if (!this.playing) this.goTo(this.reading.frame);
+      this.page.say("That frame cannot be fetched just now. Check the connection.");
+    }
+    this.#seeking = false;
+  }
+
+  /** @param {number} index */
+  #frame(index) {
+    const known = this.#frames.get(index);
+    const frame =
+      known ??
+      this.page.server.send(`/cases/${this.reading.id}/frames/${index}.jpg`).then((response) => response.blob());
+    frame.catch(() => this.#frames.delete(index));
+    this.#frames.delete(index);
+    this.#frames.set(index, frame);
+    for (const oldest of [...this.#frames.keys()].slice(0, -FRAMES_KEPT)) this.#frames.delete(oldest);
+    return frame;
+  }
+
+  /**
+   * One request at a time in each direction, which leaves connections free for saves.
+   * @param {number} centre
+   */
+  #fetchAround(centre) {
+    [-1, 1].forEach(async (direction) => {
+      for (let away = 1; away <= FETCH_AHEAD && this.wanted === centre && !this.#closed; away++) {
+        const index = centre + direction * away;
+        if (index < 0 || index >= this.reading.frames || !(await this.#frame(index).catch(() => null))) return;
+      }
+    });
+  }
+
+  /** @param {number[]} times */
+  #followVideo(times) {
+    this.video.cancelVideoFrameCallback(this.callback ?? 0);
+    this.callback = this.video.requestVideoFrameCallback((_, { mediaTime }) => {
+      if (!this.playing) return;
+      this.wanted = Math.max(
+        times.findLastIndex((time) => time <= mediaTime + 0.001),
+        0,
+      );
+      this.#show(this.wanted, this.video);
+      this.#followVideo(times);
+    });
+  }
+
+  /**
+   * @param {number} index
+   * @param {CanvasImageSource} picture
+   */
+  #show(index, picture) {
+    if (this.#closed) return;
+    this.shown = index;
+    this.page.show(picture);
+    this.#changed();
+  }
+
+  #changed() {
+    this.dispatchEvent(new Event("change"));
+  }
+}

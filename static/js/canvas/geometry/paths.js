@@ -1,0 +1,142 @@
+/** Plain geometry on lists of points. A closed path does not repeat its first point. */
+/** @import { Point } from "../types.js" */
+/** @typedef {{at: number, point: Point, distance: number}} Place `at` is a point's index, plus the share of the way to the next. */
+
+/** @type {(a: Point, b: Point) => number} */
+export const distance = (a, b) => Math.sqrt((a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2);
+
+/** @type {(a: Point, b: Point, share: number) => Point} */
+export const between = (a, b, share) => [a[0] + (b[0] - a[0]) * share, a[1] + (b[1] - a[1]) * share];
+
+/** @type {(path: Point[]) => Point} */
+export const last = (path) => path[path.length - 1];
+
+/** @param {Point[]} path */
+export function lengthOf(path) {
+  let total = 0;
+  for (let i = 1; i < path.length; i++) total += distance(path[i - 1], path[i]);
+  return total;
+}
+
+/**
+ * By the shoelace formula: quick, and exact unless the ring crosses itself.
+ * @param {Point[]} ring
+ */
+export function ringArea(ring) {
+  let twice = 0;
+  for (let i = 0, j = ring.length - 1; i < ring.length; j = i++)
+    twice += ring[j][0] * ring[i][1] - ring[i][0] * ring[j][1];
+  return Math.abs(twice) / 2;
+}
+
+/**
+ * Where a ring crosses the level `y`, and in which direction.
+ * @param {Point[]} ring
+ * @param {number} y
+ */
+export function crossingsAt(ring, y) {
+  const found = [];
+  for (let i = 0, j = ring.length - 1; i < ring.length; j = i++) {
+    const a = ring[j];
+    const b = ring[i];
+    if (a[1] <= y !== b[1] <= y)
+      found.push({ x: a[0] + ((y - a[1]) * (b[0] - a[0])) / (b[1] - a[1]), turn: b[1] > a[1] ? 1 : -1 });
+  }
+  return found;
+}
+
+/**
+ * By the non-zero winding rule, as on the server.
+ * @param {Point[]} ring
+ * @param {Point} point
+ */
+export function encloses(ring, [x, y]) {
+  return crossingsAt(ring, y).reduce((winding, crossing) => winding + (crossing.x <= x ? crossing.turn : 0), 0) !== 0;
+}
+
+/** @type {(a: Point, b: Point, point: Point) => number} */
+function shareAlong(a, b, point) {
+  const [dx, dy] = [b[0] - a[0], b[1] - a[1]];
+  return Math.min(Math.max(((point[0] - a[0]) * dx + (point[1] - a[1]) * dy) / (dx * dx + dy * dy || 1), 0), 1);
+}
+
+/**
+ * @param {Point[]} path
+ * @param {boolean} closed
+ * @param {Point} target
+ * @returns {Place}
+ */
+export function nearestOn(path, closed, target) {
+  let best = { at: 0, point: path[0], distance: distance(path[0], target) };
+  for (let i = 0; i < path.length - (closed ? 0 : 1); i++) {
+    const next = path[(i + 1) % path.length];
+    const share = shareAlong(path[i], next, target);
+    const point = between(path[i], next, share);
+    if (distance(point, target) < best.distance) best = { at: i + share, point, distance: distance(point, target) };
+  }
+  return best;
+}
+
+/**
+ * The first place at which a stroke crosses a path, and the index of the stroke's next point.
+ * @param {Point[]} stroke
+ * @param {Point[]} path
+ * @param {boolean} closed
+ */
+export function firstCrossing(stroke, path, closed) {
+  for (let i = 1; i < stroke.length; i++) {
+    const [p, q] = [stroke[i - 1], stroke[i]];
+    for (let j = 0; j < path.length - (closed ? 0 : 1); j++) {
+      const a = path[j];
+      const b = path[(j + 1) % path.length];
+      const across = (q[0] - p[0]) * (b[1] - a[1]) - (q[1] - p[1]) * (b[0] - a[0]);
+      const onStroke = ((a[0] - p[0]) * (b[1] - a[1]) - (a[1] - p[1]) * (b[0] - a[0])) / across;
+      const onPath = ((a[0] - p[0]) * (q[1] - p[1]) - (a[1] - p[1]) * (q[0] - p[0])) / across;
+      if (onStroke >= 0 && onStroke <= 1 && onPath >= 0 && onPath <= 1)
+        return { next: i, point: between(a, b, onPath) };
+    }
+  }
+  return null;
+}
+
+/**
+ * Drop the points that leave the path within `tolerance` of where it was (Ramer, Douglas and Peucker).
+ * @param {Point[]} path
+ * @param {number} tolerance
+ */
+export function simplify(path, tolerance) {
+  const kept = new Set([0, path.length - 1]);
+  const spans = [[0, path.length - 1]];
+  for (const [from, to] of spans) {
+    let [farthest, widest] = [0, tolerance];
+    for (let i = from + 1; i < to; i++) {
+      const gap = distance(path[i], between(path[from], path[to], shareAlong(path[from], path[to], path[i])));
+      if (gap > widest) [farthest, widest] = [i, gap];
+    }
+    if (!farthest) continue;
+    kept.add(farthest);
+    spans.push([from, farthest], [farthest, to]);
+  }
+  return path.filter((_, index) => kept.has(index));
+}
+
+/**
+ * The same open path, with points at most `step` apart.
+ * @param {Point[]} path
+ * @param {number} step
+ */
+export function densify(path, step) {
+  return path.flatMap((point, i) => {
+    const pieces = i ? Math.ceil(distance(path[i - 1], point) / step) : 1;
+    return Array.from({ length: pieces }, (_, piece) => between(path[Math.max(i - 1, 0)], point, (piece + 1) / pieces));
+  });
+}
+
+/**
+ * A path as it is stored: within 0.11 pixels of the one given.
+ * @param {Point[]} path
+ * @returns {Point[]}
+ */
+export function tidy(path) {
+  return simplify(path, 0.1).map(([x, y]) => [Math.round(x * 100) / 100, Math.round(y * 100) / 100]);
+}

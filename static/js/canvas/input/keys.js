@@ -1,0 +1,50 @@
+/** Keyboard shortcuts. Each presses the button that does the same, so the two cannot differ. */
+
+/** @type {Record<string, string>} */
+const BUTTONS = {
+  d: "tool-draw",
+  p: "tool-spline",
+  a: "tool-adjust",
+  e: "tool-erase",
+  n: "not-visible",
+  v: "view",
+  0: "fit",
+  " ": "play",
+  arrowleft: "step-back",
+  arrowright: "step-on",
+  escape: "to-frame",
+  enter: "finish-spline",
+  delete: "clear",
+  backspace: "clear",
+  pageup: "previous-case",
+  pagedown: "next-case",
+  "ctrl+z": "undo",
+  "ctrl+shift+z": "redo",
+  "ctrl+y": "redo",
+  "ctrl+enter": "submit",
+};
+
+/** @param {(hidden: boolean) => void} hideOutlines */
+export function listenToKeys(hideOutlines) {
+  let tabbing = false;
+  addEventListener("pointerdown", () => (tabbing = false), true);
+  addEventListener("keyup", (event) => event.key.toLowerCase() === "h" && hideOutlines(false));
+  addEventListener("blur", () => hideOutlines(false));
+  addEventListener("keydown", (event) => {
+    const key = event.key.toLowerCase();
+    tabbing ||= key === "tab";
+    // For someone who moves by Tab, these keys belong to the control that has the focus.
+    if (
+      event.altKey ||
+      document.querySelector("dialog[open]") ||
+      (tabbing && /^( |enter|arrow.*)$/.test(key) && !event.ctrlKey)
+    )
+      return;
+    const name = event.ctrlKey || event.metaKey ? `ctrl+${event.shiftKey ? "shift+" : ""}${key}` : key;
+    if (name === "h") return hideOutlines(true);
+    const button = document.getElementById(/^[1-9]$/.test(name) ? `structure-${name}` : (BUTTONS[name] ?? ""));
+    if (!button) return;
+    event.preventDefault();
+    if (!button.hidden && (!event.repeat || key.startsWith("arrow"))) button.click();
+  });
+}

@@ -1,0 +1,89 @@
+/** Moving through the study: instructions, the list of cases, the comment and submitting. */
+/** @import { Room } from "../room.js" */
+import { byId, make, setText } from "../../dom.js";
+import { ask, say } from "./messages.js";
+
+/** A double tap on Submit must not reach the case that follows. */
+const SETTLE_MS = 600;
+
+/**
+ * @param {Room} room
+ * @param {{study: string, briefed: boolean}} seat
+ */
+export function flow(room, { study, briefed }) {
+  const { cases } = room;
+  const [help, list, comment] = ["help", "cases", "comment"].map((name) => byId(`${name}-dialog`, HTMLDialogElement));
+  const [submit, text] = [byId("submit", HTMLButtonElement), byId("comment-text", HTMLTextAreaElement)];
+  const steps = /** @type {const} */ ([
+    ["previous-case", -1],
+    ["next-case", 1],
+  ]);
+  let submittedAt = -Infinity;
+
+  byId("help").onclick = () => help.showModal();
+  if (!briefed) {
+    help.showModal();
+    // If this does not arrive, the instructions are shown once more.
+    help.onclose = () => room.server.send(`/studies/${study}/briefed`, { method: "POST" }).catch(() => {});
+  }
+
+  for (const [id, step] of steps)
+    byId(id).onclick = () => room.goTo((cases.beside(room.reading.id, step) ?? room.reading).id);
+  byId("case-list").onclick = () => {
+    const buttons = cases.all.map(({ id, submitted }) => {
+      const label = `${submitted ? "✓ " : ""}${cases.nameOf(id).replace(/ of .*/, "")}`;
+      return make(
+        "button",
+        {
+          className: submitted ? "good" : "",
+          ariaPressed: String(id === room.reading.id),
+          onclick: () => room.goTo(id),
+        },
+        label,
+      );
+    });
+    byId("case-grid").replaceChildren(...buttons);
+    list.showModal();
+  };
+
+  byId("comment").onclick = () => {
+    Object.assign(text, { value: room.sync.commentOn(room.reading), readOnly: room.reading.locked });
+    comment.showModal();
+  };
+  text.oninput = () => room.sync.save(room.reading.id, null, { text: text.value });
+
+  submit.onclick = async () => {
+    if (performance.now() - submittedAt < SETTLE_MS) return;
+    const { store } = room.open;
+    if (store.missing.length) {
+      store.select(store.missing[0].key);
+      return say(`Draw, or mark as not visible: ${store.missing.map(({ name }) => name).join(", ")}`, "bad");
+    }
+    const finished = await room.submit();
+    submittedAt = performance.now();
+    if (!finished) return;
+    const choices = { stay: "Look back at my cases", leave: "Finish" };
+    const choice = await ask({
+      title: "All done. Thank you.",
+      text: "You have submitted every case, and all your work is saved.",
+      choices,
+    });
+    if (choice === "leave") location.assign("/");
+  };
+
+  return () => {
+    const { id, locked, submitted, region_name, practice } = room.reading;
+    const left = room.open.store.missing.length;
+    setText(byId("case-title"), cases.nameOf(id));
+    setText(byId("region"), [region_name, practice && "Not scored: try the tools"].filter(Boolean).join(" · "));
+    Object.assign(byId("done"), {
+      max: cases.scored.length,
+      value: cases.scored.filter((each) => each.submitted).length,
+    });
+    for (const [button, step] of steps) byId(button, HTMLButtonElement).disabled = !cases.beside(id, step);
+    setText(byId("comment-label"), room.sync.commentOn(room.reading) ? "Comment ✓" : "Comment");
+    submit.disabled = locked || room.submitting;
+    submit.className = left || locked ? "" : "primary";
+    setText(submit, submitted ? "✓ Submitted" : left ? `Submit (${left} to do)` : "Submit and lock");
+  };
+}

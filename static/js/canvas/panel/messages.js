@@ -1,0 +1,33 @@
+/** Telling the rater something in passing, and asking them something. */
+import { byId, make } from "../../dom.js";
+
+let timer = 0;
+
+/**
+ * @param {string} text
+ * @param {"" | "bad"} [tone]
+ */
+export function say(text, tone = "") {
+  const toast = byId("toast");
+  Object.assign(toast, { textContent: text, className: `toast ${tone}`, hidden: false });
+  clearTimeout(timer);
+  timer = setTimeout(() => (toast.hidden = true), (tone ? 5000 : 1500) + 40 * text.length);
+}
+
+/**
+ * @param {{title: string, text: string, pictures?: Node[], choices: Record<string, string>}} question
+ * @returns {Promise<string>} The key of the choice, or "" if the dialog was dismissed.
+ */
+export function ask({ title, text, pictures = [], choices }) {
+  const dialog = byId("question", HTMLDialogElement);
+  if (dialog.open) return Promise.resolve("");
+  byId("question-title").textContent = title;
+  byId("question-text").textContent = text;
+  byId("question-pictures").replaceChildren(...pictures);
+  byId("question-choices").replaceChildren(
+    ...Object.entries(choices).map(([value, label]) => make("button", { value }, label)),
+  );
+  dialog.returnValue = "";
+  dialog.showModal();
+  return new Promise((resolve) => dialog.addEventListener("close", () => resolve(dialog.returnValue), { once: true }));
+}

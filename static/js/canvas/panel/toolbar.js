@@ -1,0 +1,53 @@
+/** The tool buttons, and the buttons under the checklist. */
+/** @import { Room } from "../room.js" */
+import { byId } from "../../dom.js";
+import { listenToKeys } from "../input/keys.js";
+
+const TOOLS = /** @type {const} */ (["draw", "spline", "adjust", "erase"]);
+
+/** @param {string} id */
+const button = (id) => byId(id, HTMLButtonElement);
+
+/** @param {boolean} hidden */
+const hideOutlines = (hidden) => void byId("stage").classList.toggle("bare", hidden);
+
+/** @param {Room} room */
+export function toolbar(room) {
+  /** @type {Record<string, () => void>} */
+  const edits = {
+    undo: () => room.open.toolbox.undo(),
+    redo: () => room.open.store.travel("redo"),
+    clear: () => room.open.toolbox.clear(),
+    "not-visible": () => room.open.toolbox.markNotVisible(),
+    "finish-spline": () => room.open.toolbox.spline.finish(true),
+  };
+  for (const tool of TOOLS) edits[`tool-${tool}`] = () => room.open.toolbox.choose(tool);
+  for (const [id, edit] of Object.entries(edits)) {
+    button(id).onclick = () => {
+      // An edit is always made where it can be seen.
+      room.open.cine.goTo(room.reading.frame);
+      edit();
+      room.changed();
+    };
+  }
+  button("fit").onclick = () => room.viewport.fit();
+
+  const hide = button("hide");
+  hide.onpointerdown = () => hideOutlines(true);
+  hide.onpointerup = hide.onpointercancel = hide.onpointerleave = () => hideOutlines(false);
+  hide.oncontextmenu = (event) => event.preventDefault();
+  listenToKeys(hideOutlines);
+
+  return () => {
+    const { store, toolbox } = room.open;
+    const locked = room.reading.locked || room.submitting;
+    for (const tool of TOOLS)
+      Object.assign(button(`tool-${tool}`), { ariaPressed: String(toolbox.tool === tool), disabled: locked });
+    button("undo").disabled = locked || !toolbox.canUndo;
+    button("redo").disabled = locked || !store.history.undone.length;
+    button("clear").disabled = locked || store.answer().state === "unanswered";
+    button("not-visible").disabled = locked || store.answer().state === "not_visible";
+    button("finish-spline").hidden = !room.canDraw || !toolbox.spline.outline;
+    byId("stage").classList.toggle("locked", locked);
+  };
+}

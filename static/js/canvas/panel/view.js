@@ -1,0 +1,40 @@
+/** The View panel: how the picture looks and how the room is laid out. Nothing here touches an answer. */
+import { byId } from "../../dom.js";
+import { recall, remember } from "../preferences.js";
+
+const finger = byId("finger-draws", HTMLInputElement);
+let penSeen = recall("pen") === "true";
+
+export const fingerDraws = () => finger.checked;
+
+/** The first sign of a pen hands the fingers over to moving the picture. */
+export function notePen() {
+  if (penSeen) return;
+  penSeen = true;
+  finger.checked = false;
+  remember("pen", true);
+  remember("finger", false);
+}
+
+export function setUpView() {
+  const [panel, leftHanded] = [byId("view-panel"), byId("left-handed", HTMLInputElement)];
+  const [brightness, contrast] = ["brightness", "contrast"].map((id) => byId(id, HTMLInputElement));
+  const apply = () => {
+    const isPlain = brightness.value === "1" && contrast.value === "1";
+    byId("picture").style.filter = isPlain ? "" : `brightness(${brightness.value}) contrast(${contrast.value})`;
+    byId("room").classList.toggle("left-handed", leftHanded.checked);
+  };
+  finger.checked = recall("finger") !== "false";
+  leftHanded.checked = recall("left-handed") === "true";
+  apply();
+
+  panel.addEventListener("input", apply);
+  leftHanded.onchange = () => remember("left-handed", leftHanded.checked);
+  finger.onchange = () => remember("finger", finger.checked);
+  byId("view").onclick = () => (panel.hidden = !panel.hidden);
+  byId("close-view").onclick = () => (panel.hidden = true);
+  byId("reset-view").onclick = () => {
+    brightness.value = contrast.value = "1";
+    apply();
+  };
+}

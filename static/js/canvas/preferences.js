@@ -1,0 +1,18 @@
+/** What this tablet remembers between visits. None of it is work. */
+
+/** @param {string} name */
+export function recall(name) {
+  return localStorage.getItem(`sonaccord.${name}`);
+}
+
+/**
+ * @param {string} name
+ * @param {string | boolean} value
+ */
+export function remember(name, value) {
+  try {
+    localStorage.setItem(`sonaccord.${name}`, String(value));
+  } catch {
+    // A full disk must not stop anyone from drawing.
+  }
+}

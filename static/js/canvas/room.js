@@ -1,0 +1,160 @@
+/** The reading room: one case open at a time, and the way from each to the next. */
+/** @import { Cases, Loaded } from "./cases.js" */
+/** @import { Server } from "./sync/server.js" */
+/** @import { Sync } from "./sync/sync.js" */
+/** @import { ToolName } from "./tools/toolbox.js" */
+import { byId, messageOf } from "../dom.js";
+import { RequestError } from "../http.js";
+import { Cine } from "./cine.js";
+import { fingerDraws, notePen } from "./panel/view.js";
+import { Pointers } from "./input/pointers.js";
+import { say } from "./panel/messages.js";
+import { remember } from "./preferences.js";
+import { Ink } from "./render/ink.js";
+import { Scene } from "./render/scene.js";
+import { Store } from "./store.js";
+import { Activity } from "./sync/activity.js";
+import { Toolbox } from "./tools/toolbox.js";
+import { Viewport } from "./viewport.js";
+
+/** The prompt sits here, above the picture. */
+const HEADROOM_PX = 48;
+
+/** Emits "change" whenever anything that the panels show may have changed, and "signed-out". */
+export class Room extends EventTarget {
+  submitting = false;
+  /** The case most recently asked for, which may still be loading. */
+  #wanted = "";
+
+  /**
+   * @param {{server: Server, sync: Sync, cases: Cases}} services
+   * @param {Loaded} first
+   */
+  constructor({ server, sync, cases }, first) {
+    super();
+    this.server = server;
+    this.sync = sync;
+    this.cases = cases;
+    this.activity = new Activity(server);
+    this.viewport = new Viewport(byId("canvas"), HEADROOM_PX);
+    this.scene = new Scene(this.viewport);
+    this.ink = new Ink(byId("canvas", HTMLCanvasElement), this.viewport);
+    this.pointers = new Pointers(this.viewport, {
+      begin: (start, source, eraser) => (this.canDraw ? this.open.toolbox.begin(start, source, eraser) : null),
+      fingerDraws,
+      onPen: notePen,
+      onIdle: this.changed,
+    });
+    sync.addEventListener("change", this.changed);
+    this.open = this.#enter(first, "draw");
+    this.viewport.show(first.reading);
+  }
+
+  changed = () => void this.dispatchEvent(new Event("change"));
+
+  get reading() {
+    return this.open.store.reading;
+  }
+
+  get canDraw() {
+    return this.open.cine.isOnStill && !this.reading.locked && !this.submitting;
+  }
+
+  /** @param {string} id */
+  async goTo(id) {
+    this.#wanted = id;
+    try {
+      const loaded = await this.cases.load(id);
+      if (this.#wanted !== id) return;
+      this.#swap(loaded);
+      this.viewport.show(loaded.reading);
+      await this.refresh();
+    } catch (error) {
+      if (this.reading.id !== id) this.#explain("That case cannot be opened.", error);
+    }
+  }
+
+  /**
+   * Ask the server about the open case, and show it afresh if it has changed elsewhere.
+   * @param {boolean} [regardless]
+   */
+  async refresh(regardless = false) {
+    const { reading, open } = this;
+    const fresh = await this.server.reading(reading.id);
+    this.cases.update(fresh);
+    const seen = this.sync.revisionsOf(reading);
+    const isNewer = fresh.answers.some(({ structure, revision }) => revision > seen[structure]);
+    // An edit of ours that is under way or waiting keeps its base, so the server will ask whose version stands.
+    const isBusy = this.pointers.isDrawing || this.sync.entries.some((entry) => entry.case === reading.id);
+    if (this.open === open && (regardless || (!isBusy && (isNewer || fresh.locked !== reading.locked)))) {
+      this.#swap({ reading: fresh, still: open.cine.still });
+    }
+  }
+
+  /** @returns {Promise<boolean>} Whether that was the last case to do. */
+  async submit() {
+    const { reading } = this;
+    this.open.toolbox.spline.finish(false);
+    this.submitting = true;
+    this.changed();
+    try {
+      await this.sync.flush();
+      if (this.sync.entries.some((entry) => entry.case === reading.id))
+        throw new Error("Its drawing has not been saved yet.");
+      const json = { revisions: this.sync.revisionsOf(reading) };
+      this.cases.update(await (await this.server.send(`/cases/${reading.id}/submit`, { method: "POST", json })).json());
+    } catch (error) {
+      this.#explain("The case was not submitted.", error);
+      if (error instanceof RequestError && error.status === 409) void this.refresh(true).catch(() => {});
+      return false;
+    } finally {
+      this.submitting = false;
+      this.changed();
+    }
+    const next = this.cases.toDoAfter(reading.id);
+    say(`${this.cases.nameOf(reading.id)} submitted`);
+    reading.locked = reading.submitted = true;
+    await this.goTo((next ?? reading).id);
+    return !next;
+  }
+
+  /** @param {Loaded} loaded */
+  #swap(loaded) {
+    this.pointers.finish();
+    this.open.toolbox.spline.finish(false);
+    this.open.cine.close();
+    this.open = this.#enter(
+      loaded,
+      loaded.reading.id === this.reading.id || this.open.toolbox.tool === "spline" ? this.open.toolbox.tool : "draw",
+    );
+    this.changed();
+  }
+
+  /**
+   * @param {Loaded} loaded
+   * @param {ToolName} tool
+   */
+  #enter({ reading, still }, tool) {
+    const { server, sync, scene, viewport, ink } = this;
+    const store = new Store(reading, sync.open(reading), (key, answer, source) =>
+      sync.save(reading.id, key, { ...answer, source }),
+    );
+    scene.open(store);
+    const cine = new Cine(reading, still, { server, say, show: (picture) => scene.showPicture(picture) });
+    for (const part of [store, cine]) part.addEventListener("change", this.changed);
+    this.activity.timeCase(reading.locked ? null : reading.id);
+    remember(`case.${sync.outbox.seat}`, reading.id);
+    this.cases.prefetchAround(reading.id);
+    setTimeout(() => cine.warm(), 300);
+    return { store, cine, toolbox: new Toolbox({ store, viewport, ink, say }, tool) };
+  }
+
+  /**
+   * @param {string} what
+   * @param {unknown} error
+   */
+  #explain(what, error) {
+    if (error instanceof RequestError && error.status === 401) this.dispatchEvent(new Event("signed-out"));
+    else say(`${what} ${messageOf(error)}`, "bad");
+  }
+}

@@ -1,0 +1,124 @@
+/** The open case and the answers to it. It knows nothing of rendering or of the network. */
+/** @import { Answer, Reading, Shape, Source } from "./types.js" */
+import { History } from "./history.js";
+
+/** @type {Answer} */
+export const UNANSWERED = { state: "unanswered", shapes: [] };
+
+/**
+ * @param {Shape[]} shapes
+ * @returns {Answer}
+ */
+export const answerOf = (shapes) => (shapes.length ? { state: "drawn", shapes } : UNANSWERED);
+
+/** Emits "change". */
+export class Store extends EventTarget {
+  history = new History();
+  selected = "";
+  /** The structure just left behind by moving on automatically, which a plain correction still reaches. */
+  recent = "";
+  /** What the rater last drew with. @type {Source} */
+  source = "mouse";
+  /** @type {Map<string, Answer>} */
+  #answers = new Map();
+  /** @type {{key: string, answer: Answer} | null} */
+  #preview = null;
+
+  /**
+   * @param {Reading} reading
+   * @param {Map<string, Answer>} answers
+   * @param {(key: string, answer: Answer, source: Source) => void} onEdit
+   */
+  constructor(reading, answers, onEdit) {
+    super();
+    this.reading = reading;
+    this.#answers = answers;
+    this.onEdit = onEdit;
+    this.selected = (this.#nextUnanswered() ?? reading.structures[0]).key;
+  }
+
+  /** @param {string} key */
+  structure(key = this.selected) {
+    return this.reading.structures.find((structure) => structure.key === key) ?? this.reading.structures[0];
+  }
+
+  /** @param {string} key */
+  answer(key = this.selected) {
+    return this.#answers.get(key) ?? UNANSWERED;
+  }
+
+  /**
+   * The answer with any gesture that is under way applied to it.
+   * @param {string} key
+   */
+  shown(key) {
+    return this.#preview?.key === key ? this.#preview.answer : this.answer(key);
+  }
+
+  get missing() {
+    return this.reading.structures.filter(({ key, required }) => required && this.answer(key).state === "unanswered");
+  }
+
+  /** @param {string} key */
+  select(key) {
+    this.selected = key;
+    this.recent = "";
+    this.#changed();
+  }
+
+  /** Select the next structure that has no answer, if there is one. */
+  advance() {
+    const next = this.#nextUnanswered();
+    if (!next) return;
+    this.recent = this.selected;
+    this.selected = next.key;
+    this.#changed();
+  }
+
+  /**
+   * @param {string} key
+   * @param {Answer | null} answer
+   */
+  preview(key, answer) {
+    this.#preview = answer && { key, answer };
+    this.#changed();
+  }
+
+  /**
+   * @param {string} key
+   * @param {Answer} answer
+   */
+  commit(key, answer) {
+    this.history.add({ key, before: this.answer(key), after: answer });
+    this.#edit(key, answer);
+  }
+
+  /** @param {"undo" | "redo"} direction */
+  travel(direction) {
+    const step = this.history[direction]();
+    if (!step) return;
+    this.#edit(step.key, step.answer);
+    this.select(step.key);
+  }
+
+  /**
+   * @param {string} key
+   * @param {Answer} answer
+   */
+  #edit(key, answer) {
+    this.#answers.set(key, answer);
+    this.#preview = null;
+    this.onEdit(key, answer, this.source);
+    this.#changed();
+  }
+
+  #nextUnanswered() {
+    const all = this.reading.structures;
+    const after = all.findIndex(({ key }) => key === this.selected) + 1;
+    return [...all.slice(after), ...all.slice(0, after)].find(({ key }) => this.answer(key).state === "unanswered");
+  }
+
+  #changed() {
+    this.dispatchEvent(new Event("change"));
+  }
+}

@@ -1,0 +1,73 @@
+/** Saves that the server has not acknowledged, kept in IndexedDB so that they outlive the page. */
+/** @import { Answer, Source, StoredAnswer } from "../types.js" */
+
+/**
+ * @typedef {object} Entry
+ * @property {string} id
+ * @property {string} seat Whose it is. Nothing of another seat's is ever read back.
+ * @property {number} at
+ * @property {string} case
+ * @property {string | null} structure Null for the case's comment.
+ * @property {Answer & {source: Source} | {text: string}} body
+ * @property {number} base The revision that it was drawn on top of.
+ * @property {string[]} follows Earlier entries that it replaced, any of which may have reached the server.
+ * @property {{reason: string, stale: boolean, theirs: StoredAnswer | null}} [refusal]
+ */
+
+const STORE = "outbox";
+
+export class Outbox {
+  /** @param {string} seat */
+  constructor(seat) {
+    this.seat = seat;
+    /** @type {Promise<IDBDatabase> | null} */
+    this.database = null;
+  }
+
+  /** @returns {Promise<Entry[]>} Oldest first. */
+  async entries() {
+    const found = await this.#transact("readonly", (store) => store.index("seat").getAll(this.seat));
+    return found.result.sort((a, b) => a.at - b.at);
+  }
+
+  /**
+   * In one transaction, so that a crash leaves either the old entries or the new one.
+   * @param {string[]} removed
+   * @param {Entry} [added]
+   */
+  async replace(removed, added) {
+    await this.#transact("readwrite", (store) => {
+      removed.forEach((id) => store.delete(id));
+      if (added) store.put(added);
+      store.transaction.commit();
+    });
+  }
+
+  /**
+   * @template T
+   * @param {IDBTransactionMode} mode
+   * @param {(store: IDBObjectStore) => T} work
+   */
+  async #transact(mode, work) {
+    try {
+      const transaction = (await (this.database ??= open())).transaction(STORE, mode, { durability: "strict" });
+      const result = work(transaction.objectStore(STORE));
+      await new Promise((resolve, reject) => Object.assign(transaction, { oncomplete: resolve, onabort: reject }));
+      return result;
+    } catch (error) {
+      this.database = null; // Safari closes the connection of a page that has been asleep.
+      throw error;
+    }
+  }
+}
+
+/** @returns {Promise<IDBDatabase>} */
+function open() {
+  return new Promise((resolve, reject) => {
+    const opening = indexedDB.open("sonaccord", 1);
+    opening.onupgradeneeded = () =>
+      opening.result.createObjectStore(STORE, { keyPath: "id" }).createIndex("seat", "seat");
+    opening.onsuccess = () => resolve(opening.result);
+    opening.onerror = () => reject(opening.error);
+  });
+}

@@ -1,0 +1,48 @@
+/** @import { Case, Reading } from "../types.js" */
+import { bitmapOf, request } from "../../http.js";
+
+const TIMEOUT_MS = 20_000;
+
+/** The REST routes, as the person for whom this page was opened. */
+export class Server {
+  /** @param {string} user */
+  constructor(user) {
+    // If someone else has signed in on this tablet since, the server refuses rather than saving as them.
+    this.headers = { "X-Sonaccord-User": user };
+  }
+
+  /**
+   * @param {string} path
+   * @param {RequestInit & {json?: unknown}} [options]
+   */
+  send(path, options = {}) {
+    return request(`/api/v1${path}`, { headers: this.headers, signal: AbortSignal.timeout(TIMEOUT_MS), ...options });
+  }
+
+  /** @param {string} study */
+  async cases(study) {
+    /** @type {Case[]} */
+    const cases = [];
+    for (let more = true; more;) {
+      const page = await (
+        await this.send(`/studies/${study}/cases?practice=true&limit=1000&offset=${cases.length}`)
+      ).json();
+      cases.push(...page.items);
+      more = page.next !== null;
+    }
+    return cases;
+  }
+
+  /**
+   * @param {string} id
+   * @returns {Promise<Reading>}
+   */
+  async reading(id) {
+    return (await this.send(`/cases/${id}/reading`)).json();
+  }
+
+  /** @param {string} id */
+  async still(id) {
+    return bitmapOf(await this.send(`/cases/${id}/frame.png`, { signal: null }));
+  }
+}

@@ -1,0 +1,229 @@
+/** From an edit to the server: into the outbox first, then sent until it is acknowledged or refused. */
+/** @import { Answer, Reading, Source, StoredAnswer } from "../types.js" */
+/** @import { Entry, Outbox } from "./outbox.js" */
+/** @import { Server } from "./server.js" */
+/** @typedef {"saved" | "saving" | "offline" | "signed_out" | "refused"} SaveState */
+import { RequestError } from "../../http.js";
+import { newId } from "../ids.js";
+
+const RETRY_MS = 2000;
+
+/** @type {(caseId: string, structure: string | null) => string} */
+const slotOf = (caseId, structure) => `${caseId}/${structure ?? ""}`;
+
+/**
+ * Wait for the outbox, but not for long: one that hangs must not keep work from the server.
+ * @param {Promise<unknown>} writing
+ */
+const briefly = (writing) =>
+  Promise.race([writing.catch(() => {}), new Promise((resolve) => setTimeout(resolve, 500))]);
+
+/** Emits "change". */
+export class Sync extends EventTarget {
+  /** Oldest first. @type {Entry[]} */
+  entries = [];
+  /** The latest that the server is known to hold, by slot. @type {Map<string, Answer & {revision: number}>} */
+  #stored = new Map();
+  /** @type {Map<string, string>} */
+  #comments = new Map();
+  /** The revision that each answer on the screen was drawn on top of. @type {Map<string, number>} */
+  #bases = new Map();
+  /** Ids of entries that are only in this page's memory so far. @type {Set<string>} */
+  #unkept = new Set();
+  /** @type {"offline" | "signed_out" | null} */
+  #trouble = null;
+  #writing = Promise.resolve();
+  #sending = Promise.resolve();
+  #retry = 0;
+
+  /**
+   * @param {Server} server
+   * @param {Outbox} outbox
+   */
+  constructor(server, outbox) {
+    super();
+    this.server = server;
+    this.outbox = outbox;
+    addEventListener("online", () => this.flush());
+    addEventListener("beforeunload", (event) => this.isKept || event.preventDefault());
+  }
+
+  /** Take over whatever this seat left unsent in this browser. */
+  async recover() {
+    this.entries = await this.outbox.entries().catch(() => []);
+    this.#changed();
+  }
+
+  /** @returns {SaveState} */
+  get state() {
+    if (this.entries.some((entry) => entry.refusal)) return "refused";
+    return this.entries.length ? (this.#trouble ?? "saving") : "saved";
+  }
+
+  /** Whether closing the page now would lose nothing. */
+  get isKept() {
+    return !this.entries.some((entry) => this.#unkept.has(entry.id));
+  }
+
+  /**
+   * What to show for a case: the newest that the server is known to hold, under anything not yet sent.
+   * @param {Reading} reading
+   */
+  open(reading) {
+    reading.answers.forEach((answer) => this.#learn(reading.id, answer));
+    /** @type {Map<string, Answer>} */
+    const answers = new Map();
+    for (const { key } of reading.structures) {
+      const slot = slotOf(reading.id, key);
+      const [stored, waiting] = [this.#stored.get(slot), reading.locked ? undefined : this.#latest(slot)?.body];
+      const shown = waiting && "state" in waiting ? waiting : stored;
+      if (shown) answers.set(key, { state: shown.state, shapes: shown.shapes });
+      this.#bases.set(slot, stored?.revision ?? 0);
+    }
+    return answers;
+  }
+
+  /** @param {Reading} reading */
+  commentOn(reading) {
+    const waiting = this.#latest(slotOf(reading.id, null))?.body;
+    return waiting && "text" in waiting ? waiting.text : (this.#comments.get(reading.id) ?? reading.comment);
+  }
+
+  /**
+   * The revisions of the answers on the screen.
+   * @param {Reading} reading
+   */
+  revisionsOf(reading) {
+    return Object.fromEntries(
+      reading.structures.map(({ key }) => [key, this.#bases.get(slotOf(reading.id, key)) ?? 0]),
+    );
+  }
+
+  /**
+   * @param {string} caseId
+   * @param {string | null} structure
+   * @param {Answer & {source: Source} | {text: string}} body
+   */
+  save(caseId, structure, body) {
+    const slot = slotOf(caseId, structure);
+    const old = this.#latest(slot);
+    const follows = old ? [...old.follows, old.id] : [];
+    const base = old?.base ?? this.#bases.get(slot) ?? 0;
+    const entry = { id: newId(), seat: this.outbox.seat, at: Date.now(), case: caseId, structure, body, base, follows };
+    this.entries = [...this.entries.filter((each) => each !== old), entry];
+    this.#unkept.add(entry.id);
+    const written = this.outbox.replace(follows, entry).then(() => void this.#unkept.delete(entry.id));
+    this.#writing = written.catch(() => {}).then(() => this.#changed()); // If it failed, the page says so.
+    this.#changed();
+    void this.flush();
+  }
+
+  /**
+   * Settle a refused entry: send it again, over the other version if there was one, or give it up.
+   * @param {Entry} entry
+   * @param {"send" | "discard"} choice
+   */
+  async settle(entry, choice) {
+    const theirs = entry.refusal?.theirs;
+    if (theirs) this.#learn(entry.case, theirs);
+    if (choice === "discard") await this.#remove(entry);
+    else if (entry.refusal?.stale) entry.base = theirs?.revision ?? 0;
+    delete entry.refusal;
+    await this.flush();
+  }
+
+  /** Resolves once everything that is waiting has been tried. */
+  flush() {
+    return (this.#sending = this.#sending.then(() => this.#sendAll()));
+  }
+
+  async #sendAll() {
+    clearTimeout(this.#retry);
+    await briefly(this.#writing);
+    /** @type {"offline" | "signed_out" | null} */
+    let trouble = null;
+    for (const entry of [...this.entries]) {
+      if (entry.refusal || !this.entries.includes(entry)) continue;
+      try {
+        await this.#send(entry);
+      } catch (error) {
+        const status = error instanceof RequestError ? error.status : 0;
+        trouble = status === 401 ? "signed_out" : "offline";
+        if (status !== 500) break; // A fault that one entry causes must not hold up the rest.
+      }
+    }
+    this.#trouble = trouble;
+    if (trouble) this.#retry = setTimeout(() => this.flush(), RETRY_MS);
+    this.#changed();
+  }
+
+  /**
+   * Throws if it should be tried again later.
+   * @param {Entry} entry
+   * @returns {Promise<void>}
+   */
+  async #send(entry) {
+    try {
+      await this.#put(entry);
+      await this.#remove(entry);
+    } catch (error) {
+      if (!(
+        error instanceof RequestError &&
+        [400, 403, 404, 409, 413, 422].includes(error.status) &&
+        error.problem.detail
+      ))
+        throw error;
+      const theirs = error.problem.current ?? null;
+      if (theirs && entry.follows.includes(theirs.save_id) && entry.base !== theirs.revision) {
+        // The other version is an earlier one of this very drawing, whose acknowledgement was lost.
+        entry.base = theirs.revision;
+        return this.#send(entry);
+      }
+      entry.refusal = { reason: error.message, stale: error.problem.code === "stale", theirs };
+    }
+  }
+
+  /** @param {Entry} entry */
+  async #put({ id, case: caseId, structure, body, base }) {
+    if ("text" in body) {
+      const response = await this.server.send(`/cases/${caseId}/comment`, { method: "PUT", json: body });
+      if (response.status !== 204) throw new RequestError(0); // A network's own sign-in page answers 200.
+      return void this.#comments.set(caseId, body.text);
+    }
+    const shapes = body.shapes.map((shape) => ({ ...shape, spline: undefined }));
+    const json = { ...body, shapes, base_revision: base, save_id: id };
+    const { revision } = await (
+      await this.server.send(`/cases/${caseId}/annotations/${structure}`, { method: "PUT", json })
+    ).json();
+    if (typeof revision !== "number") throw new RequestError(0);
+    const slot = slotOf(caseId, structure);
+    this.#stored.set(slot, { ...body, revision });
+    this.#bases.set(slot, revision);
+    for (const later of this.entries) if (later.follows.includes(id)) later.base = revision;
+  }
+
+  /** @param {Entry} entry */
+  async #remove(entry) {
+    this.entries = this.entries.filter((each) => each !== entry);
+    // One that stays in the outbox is sent once more at the next start, which changes nothing.
+    await briefly(this.outbox.replace([...entry.follows, entry.id]));
+  }
+
+  /**
+   * @param {string} caseId
+   * @param {StoredAnswer} answer
+   */
+  #learn(caseId, answer) {
+    const slot = slotOf(caseId, answer.structure);
+    if (answer.revision > (this.#stored.get(slot)?.revision ?? 0)) this.#stored.set(slot, answer);
+  }
+
+  /** @param {string} slot */
+  #latest(slot) {
+    return this.entries.findLast((entry) => slotOf(entry.case, entry.structure) === slot);
+  }
+
+  #changed() {
+    this.dispatchEvent(new Event("change"));
+  }
+}

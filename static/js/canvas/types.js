@@ -1,0 +1,45 @@
+/**
+ * @typedef {[number, number]} Point In pixels of the frame.
+ * @typedef {"area" | "line"} Geometry
+ * @typedef {"pen" | "touch" | "mouse"} Source
+ *
+ * @typedef {object} Outline
+ * @property {"polygon" | "polyline"} type
+ * @property {Point[]} points
+ * @property {Point[][]} [holes]
+ * @property {{id: string, knots: Point[]}} [spline] The taps that made it. Known only to this page.
+ *
+ * @typedef {{type: "mask", rle: {size: [number, number], counts: number[]}}} Mask Sent by REST; shown, not edited.
+ * @typedef {Outline | Mask} Shape
+ * @typedef {{state: "drawn" | "not_visible" | "unanswered", shapes: Shape[]}} Answer Never changed in place.
+ * @typedef {Answer & {structure: string, revision: number, save_id: string | null}} StoredAnswer
+ * @typedef {{key: string, name: string, geometry: Geometry, colour: string, required: boolean}} Structure
+ *
+ * @typedef {object} Case
+ * @property {string} id
+ * @property {number} width
+ * @property {number} height
+ * @property {string | null} region_name
+ * @property {Point | null} spacing_mm
+ * @property {number} frame
+ * @property {number} frames
+ * @property {boolean} practice
+ * @property {boolean} submitted
+ * @property {Structure[]} structures
+ *
+ * @typedef {object} ReadingParts
+ * @property {number[] | null} times
+ * @property {string | null} left_label
+ * @property {string | null} right_label
+ * @property {boolean} locked
+ * @property {string} comment
+ * @property {StoredAnswer[]} answers
+ *
+ * @typedef {Case & ReadingParts} Reading
+ *
+ * @typedef {object} Gesture From pen down to pen up.
+ * @property {(points: Point[]) => void} move
+ * @property {() => void} end
+ * @property {() => void} cancel
+ */
+export {};

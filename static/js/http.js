@@ -1,0 +1,60 @@
+/** Requests to the server, with its problem documents as errors. */
+
+export class RequestError extends Error {
+  /**
+   * @param {number} status 0 when there was no answer at all.
+   * @param {{detail?: string, code?: string, current?: any}} problem
+   */
+  constructor(status, problem = {}) {
+    super(problem.detail ?? (status ? `The server answered ${status}.` : "The server cannot be reached."));
+    this.status = status;
+    this.problem = problem;
+  }
+}
+
+/**
+ * Like fetch, but anything other than success throws a RequestError.
+ * @param {string} url
+ * @param {RequestInit & {json?: unknown}} [options]
+ */
+export async function request(url, { json, ...options } = {}) {
+  const headers = new Headers(options.headers);
+  if (json !== undefined) {
+    headers.set("Content-Type", "application/json");
+    options.body = JSON.stringify(json);
+  }
+  const response = await fetch(url, { ...options, headers }).catch(() => {
+    throw new RequestError(0);
+  });
+  if (!response.ok) throw new RequestError(response.status, await response.json().catch(() => ({})));
+  return response;
+}
+
+/**
+ * Send a file as the request's body. Unlike fetch, XMLHttpRequest reports progress everywhere.
+ * @param {string} url
+ * @param {File} file
+ * @param {(share: number) => void} onProgress
+ * @returns {Promise<any>}
+ */
+export function upload(url, file, onProgress) {
+  return new Promise((resolve, reject) => {
+    const xhr = new XMLHttpRequest();
+    xhr.open("POST", url);
+    xhr.responseType = "json";
+    xhr.setRequestHeader("Content-Type", "application/octet-stream");
+    xhr.upload.onprogress = (event) => onProgress(event.loaded / Math.max(event.total, 1));
+    xhr.onerror = () => reject(new RequestError(0));
+    xhr.onload = () =>
+      xhr.status < 300 ? resolve(xhr.response) : reject(new RequestError(xhr.status, xhr.response ?? {}));
+    xhr.send(file);
+  });
+}
+
+/**
+ * A picture with its pixel values untouched.
+ * @param {Response} response
+ */
+export async function bitmapOf(response) {
+  return createImageBitmap(await response.blob(), { colorSpaceConversion: "none" });
+}

@@ -1,0 +1,55 @@
+/** What every ordinary page does: send forms without losing what was typed, copy, download, stay fresh. */
+import { byId, make } from "../dom.js";
+import { request } from "../http.js";
+import { attempt, pageOf } from "./feedback.js";
+import { keepFresh } from "./live.js";
+
+document.addEventListener("submit", (event) => {
+  const form = event.target;
+  if (!(form instanceof HTMLFormElement) || "ownSubmit" in form.dataset) return;
+  event.preventDefault();
+  if (form.dataset.confirm && !confirm(form.dataset.confirm)) return;
+  void attempt(form, event.submitter, async () => {
+    const body = new URLSearchParams([...new FormData(form)].map(([name, value]) => [name, String(value)]));
+    const response = await request(form.action, { method: "POST", body });
+    if (response.redirected) return location.assign(response.url);
+    // A new link or token is shown once, so it has no address of its own.
+    const shown = (await pageOf(response)).querySelector("main");
+    if (shown) document.querySelector("main")?.replaceWith(shown);
+    scrollTo(0, 0);
+  });
+});
+
+document.addEventListener("click", (event) => {
+  const control = event.target instanceof Element && event.target.closest("[data-copy], [data-download]");
+  if (control instanceof HTMLAnchorElement) {
+    event.preventDefault();
+    if (!control.ariaBusy) void attempt(control, null, () => download(control));
+  } else if (control instanceof HTMLElement) {
+    // navigator.clipboard does not exist on plain http.
+    getSelection()?.selectAllChildren(byId(control.dataset.copy ?? ""));
+    if (document.execCommand("copy")) control.textContent = "Copied";
+  }
+});
+
+/**
+ * An export takes seconds to make, and a plain link would show nothing meanwhile.
+ * @param {HTMLAnchorElement} link
+ */
+async function download(link) {
+  const label = link.textContent;
+  Object.assign(link, { ariaBusy: "true", textContent: "Preparing…" });
+  try {
+    const response = await request(link.href);
+    const name = response.headers.get("Content-Disposition")?.split("UTF-8''")[1] ?? "report";
+    const href = URL.createObjectURL(await response.blob());
+    make("a", { href, download: decodeURIComponent(name) }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  } finally {
+    Object.assign(link, { ariaBusy: null, textContent: label });
+  }
+}
+
+const prepare = document.querySelector("[data-prepare]")?.getAttribute("data-prepare");
+if (prepare) void fetch(prepare, { method: "POST" });
+void keepFresh();

@@ -1,0 +1,63 @@
+#let doc = json("document.json")
+#let muted = rgb("#55606b")
+
+#set document(title: doc.title)
+#set page(
+  paper: "a4",
+  margin: (x: 17mm, y: 19mm),
+  footer: context text(8pt, fill: muted)[#doc.title #h(1fr) #counter(page).display("1 / 1", both: true)],
+)
+#set text(size: 10pt, lang: "en", region: "gb")
+#set par(justify: true)
+#show heading: set block(above: 1.6em, below: 0.9em)
+
+#let grid-of(part) = {
+  let width = part.columns.len()
+  let cells = ()
+  for row in part.rows {
+    if type(row) == str {
+      // A heading of the second level repeats on the next page, and is never left alone at the foot of one.
+      cells.push(table.header(level: 2, table.cell(colspan: width, fill: rgb("#eef2f4"), align: left, strong(row))))
+    } else {
+      if row.starts_group { cells.push(table.hline(stroke: 0.3pt + rgb("#cfd6db"))) }
+      cells += row.cells.enumerate().map(((index, cell)) => if index > 0 or row.starts_group { cell.text } else { "" })
+    }
+  }
+  set text(size: 8pt, number-width: "tabular")
+  set par(justify: false)
+  table(
+    columns: (if width > 4 { 1fr } else { auto },) + (auto,) * (width - 1),
+    align: (x, _) => if x < part.text_columns { left } else { right },
+    stroke: none,
+    inset: (x: 3.5pt, y: 2.6pt),
+    table.header(
+      table.hline(stroke: 0.7pt),
+      ..part.columns.map(name => table.cell(align: bottom, strong(if width > 6 and name.len() > 14 { box(width: 15mm, name) } else { name }))),
+      table.hline(stroke: 0.5pt),
+    ),
+    ..cells,
+    table.hline(stroke: 0.7pt),
+  )
+}
+
+#text(19pt, weight: "bold", doc.title) \
+#text(8.5pt, fill: muted, doc.subtitle)
+
+#for part in doc.blocks {
+  if part.kind == "heading" {
+    heading(part.text)
+  } else if part.kind == "paragraph" {
+    par(part.text)
+  } else if part.kind == "figure" {
+    block(breakable: false, above: 1.4em)[
+      #image(part.file, width: 100%, alt: part.caption)
+      #text(9pt)[#strong(part.number + ".") #part.caption]
+    ]
+  } else {
+    block(breakable: part.rows.len() > 24, above: 1.6em)[
+      #block(sticky: true, below: 0.7em, text(9pt)[#strong(part.number + ".") #part.title])
+      #block(below: 0.6em, grid-of(part))
+      #text(8pt, fill: muted, part.note)
+    ]
+  }
+}
