@@ -15,6 +15,9 @@ from app.agreement.pairs import MAIN_METRIC, Matrices, score_pairs
 from app.agreement.panel import Panel
 from app.agreement.study import Annotation, Case, Study, Target
 
+# Only the distance kernel runs free of the interpreter's lock, so more threads than this just queue for it.
+THREADS = min(os.cpu_count() or 1, 3)
+
 
 @dataclass(frozen=True)
 class WholePanel:
@@ -65,13 +68,18 @@ class Scores:
         return self.panel.unit(scored.case, scored.target, self.cases[scored.case.key].annotations)
 
 
+def annotations_by_case(study: Study) -> dict[str, list[Annotation]]:
+    by_case: dict[str, list[Annotation]] = {case.key: [] for case in study.cases}
+    for annotation in study.annotations:
+        by_case[annotation.case].append(annotation)
+    return by_case
+
+
 def score_study(study: Study, previous: Scores | None = None) -> Scores:
     """Score every case. From `previous`, reuse each case whose annotations are the very same objects."""
     panel = Panel.of(study)
     known = previous.cases if previous and previous.panel == panel else {}
-    by_case: dict[str, list[Annotation]] = {case.key: [] for case in study.cases}
-    for annotation in study.annotations:
-        by_case[annotation.case].append(annotation)
+    by_case = annotations_by_case(study)
 
     def score_case(case: Case) -> CaseScores:
         annotations, old = by_case[case.key], known.get(case.key)
@@ -80,7 +88,7 @@ def score_study(study: Study, previous: Scores | None = None) -> Scores:
         units = [_score_unit(panel, case, target, annotations) for target in panel.targets_in(case)]
         return CaseScores(case, annotations, units)
 
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
+    with ThreadPoolExecutor(THREADS) as pool:
         return Scores(study, panel, {scored.case.key: scored for scored in pool.map(score_case, study.cases)})
 
 

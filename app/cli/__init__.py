@@ -1,5 +1,6 @@
 """The `sonaccord` command. Each subcommand imports what it needs when it runs, so that --help is instant."""
 
+import gc
 import os
 import sys
 from pathlib import Path
@@ -85,6 +86,8 @@ def score(
 def main() -> None:
     # The matrices here are small: BLAS's own threads would only spin, and take cores from ours.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Start-up and scoring make many objects and little garbage; the default would search them over and over.
+    gc.set_threshold(50_000, 20, 20)
     try:
         commands()
     except Problem as problem:

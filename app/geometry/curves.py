@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 import shapely
-from contourpy import contour_generator
 from numpy.typing import NDArray
 
 from app.geometry.region import Region, rasterise
@@ -17,14 +16,15 @@ Curve = NDArray[np.float64]  # (n, 4): x0, y0, x1, y1
 def boundary(shapes: Sequence[Shape], width: int, height: int) -> Curve:
     """The outline of the union of the polygons and masks, clipped to the frame."""
     masks = [shape for shape in shapes if isinstance(shape, Mask)]
-    contours = _contours(rasterise(masks, width, height)) if masks else []
+    contours = _contours(masks, width, height) if masks else []
     parts = [_less_holes(shape) for shape in shapes if isinstance(shape, Polygon)]
     if not parts:
         return _segments(contours)
     if contours:
         parts.append(shapely.build_area(shapely.MultiLineString(contours)))
     union = _clipped(parts[0] if len(parts) == 1 else shapely.union_all(parts), width, height)
-    rings = shapely.get_rings(shapely.get_parts(union))
+    is_one_ring = isinstance(union, shapely.Polygon) and not shapely.get_num_interior_rings(union)
+    rings = [union] if is_one_ring else shapely.get_rings(shapely.get_parts(union))
     return _segments(shapely.get_coordinates(ring) for ring in rings)
 
 
@@ -89,18 +89,10 @@ def _winding(closed: Path, point: NDArray[np.float64]) -> int:
     return int(direction[passes_on_the_right].sum())
 
 
-def _contours(region: Region) -> list[Path]:
-    """The 0.5 contour of the zero-padded mask."""
-    if not region.area:
-        return []
-    mask, left, top = region.cropped()
-    lines = contour_generator(z=np.pad(mask, 1).astype(float), line_type="Separate").lines(0.5)
-    return [_corners(np.asarray(line)) + np.array([left - 0.5, top - 0.5]) for line in lines]
+def _contours(masks: Sequence[Mask], width: int, height: int) -> list[Path]:
+    from app.geometry.contours import contours  # Numba is slow to import, and not always needed.
 
-
-def _corners(path: Path) -> Path:
-    step = np.diff(path, axis=0)
-    return path[np.concatenate([[True], (step[1:] != step[:-1]).any(axis=1), [True]])]
+    return contours(rasterise(masks, width, height))
 
 
 def _skeleton(region: Region) -> Curve:

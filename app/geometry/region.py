@@ -33,7 +33,7 @@ class Region:
     def from_shape(cls, mask: Mask) -> "Region":
         ends = np.cumsum(mask.rle.counts, dtype=np.int64)
         # COCO runs down the columns, which are the rows of the transposed frame.
-        return cls(_union([ends[: len(ends) // 2 * 2]]), *mask.rle.size)._transposed()
+        return cls(ends[: len(ends) // 2 * 2], *mask.rle.size)._transposed()
 
     def to_array(self) -> NDArray[np.bool_]:
         return self._rows(0, self.height)
@@ -54,13 +54,13 @@ class Region:
         return np.repeat(np.arange(len(lengths)) % 2 == 1, lengths).reshape(-1, self.width)
 
     def _transposed(self) -> "Region":
-        edges = self.edges
-        if len(edges):
-            mask, left, top = self.cropped()
-            changes = np.diff(mask.T, prepend=False, append=False)
-            column, row = np.divmod(np.flatnonzero(changes), changes.shape[1])
-            edges = _union([(column + left) * self.height + row + top])
-        return Region(edges, self.height, self.width)
+        # A run down a column starts or ends at each pixel that differs from the one above it.
+        differs = np.sort(np.concatenate([self.edges, self.edges + self.width]))
+        row, column = np.divmod(_each_in(differs[::2], differs[1::2] - differs[::2])[0], self.width)
+        edges = np.sort(column * self.height + row)
+        # A run that leaves the foot of one column and one that enters the head of the next are one run.
+        meeting = np.flatnonzero(edges[1:] == edges[:-1])
+        return Region(np.delete(edges, [meeting, meeting + 1]) if len(meeting) else edges, self.height, self.width)
 
 
 def rasterise(shapes: Sequence[Shape], width: int, height: int) -> Region:
@@ -81,12 +81,16 @@ def _fill(ring: NDArray[np.float64], width: int, height: int) -> Indices:
     """Pixels whose centre is inside the ring, by the non-zero winding rule. Top and left edges are in."""
     x, y = np.concatenate([ring, ring[:1]]).T
     next_row = _first_centre(y, height)
-    crossed = np.abs(next_row[1:] - next_row[:-1])
-    side = np.arange(len(ring)).repeat(crossed)
-    row = np.arange(len(side)) + (np.minimum(next_row[1:], next_row[:-1]) - crossed.cumsum() + crossed)[side]
+    row, side = _each_in(np.minimum(next_row[1:], next_row[:-1]), np.abs(next_row[1:] - next_row[:-1]))
     dx, dy = (x[1:] - x[:-1])[side], (y[1:] - y[:-1])[side]
     column = _first_centre(x[side] + (row + 0.5 - y[side]) * dx / dy, width)
     return _runs_where(row * width + column, np.sign(dy), lambda winding: winding != 0)
+
+
+def _each_in(starts: Indices, lengths: Indices) -> tuple[Indices, Indices]:
+    """Every whole number in the ranges, and which range each is from."""
+    source = np.arange(len(starts)).repeat(lengths)
+    return np.arange(len(source)) + (starts - lengths.cumsum() + lengths)[source], source
 
 
 def _first_centre(coordinates: NDArray[np.float64], size: int) -> Indices:

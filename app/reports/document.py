@@ -1,7 +1,7 @@
 """A document as plain data: headings, paragraphs, tables and figures. It knows nothing of any format."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
@@ -41,7 +41,16 @@ class Figure:
     draw: Callable[[], "Canvas"] | None = field(repr=False)
     cases: tuple[str, ...] = ()  # Those whose annotations it shows.
     number: str = ""
+    files: dict[str, bytes] = field(default_factory=dict, repr=False)  # As rendered so far, by extension.
     kind: Literal["figure"] = "figure"
+
+    @property
+    def compact_format(self) -> str:
+        """Speckle is far smaller as a JPEG; a plot is sharpest as SVG."""
+        return "jpg" if self.cases else "svg"
+
+    def without_picture(self) -> "Figure":
+        return replace(self, draw=None, files={})
 
 
 @dataclass(frozen=True)

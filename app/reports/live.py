@@ -1,5 +1,6 @@
 """Inside the scorer's process: each study's report, brought up to date on every request."""
 
+import gc
 import os
 import signal
 import threading
@@ -47,6 +48,7 @@ _context: Context
 def settle_in(settings: Settings) -> None:
     global _context
     _context = Context.attach(settings)
+    gc.set_threshold(50_000, 20, 20)  # As for the command: a study is many objects and little garbage.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_leave_with_the_server, daemon=True).start()
     if hasattr(os, "nice"):

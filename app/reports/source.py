@@ -8,7 +8,7 @@ from app.agreement.report import Report
 from app.agreement.scoring import Scores
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Source:
     report: Report
     scores: Scores  # For what the report does not hold: single pairs and outlines.

@@ -21,7 +21,7 @@ def report_json(source: Source) -> bytes:
 
 def document(source: Source) -> Document:
     composed = compose(source)
-    return replace(composed, blocks=[replace(b, draw=None) if isinstance(b, Figure) else b for b in composed.blocks])
+    return replace(composed, blocks=[b.without_picture() if isinstance(b, Figure) else b for b in composed.blocks])
 
 
 def pictured(source: Source) -> tuple[str, ...]:
@@ -39,14 +39,13 @@ def whole_study(source: Source) -> bytes:
 
 def figure(source: Source, key: str, extension: str | None) -> tuple[bytes, str, Shown]:
     """With its media type. No extension means whatever suits a screen."""
-    from app.reports.figures.style import render, render_for_screen
+    from app.reports.figures.style import MEDIA_TYPES, render
 
     found = next((figure for figure in compose(source).figures if figure.key == key), None)
     if found is None:
         raise NotFound("The report has no such figure.")
-    if extension is None:
-        return *render_for_screen(found), found.cases
-    return render(found, [extension])[0], "image/png" if extension == "png" else "image/svg+xml", found.cases
+    extension = extension or found.compact_format
+    return render(found, extension)[0], MEDIA_TYPES[extension], found.cases
 
 
 def behind(source: Source, cell: Behind) -> tuple[str, list[CaseBehind], dict[str, str]]:

@@ -73,7 +73,7 @@ def _declared(study: Study, keys: Sequence[str]) -> list[str]:
 
 
 def invitation(session: Session, seat: Rater, *, days: float) -> str:
-    if seat.kind == "device" or seat.user_id:
+    if seat.kind == "device" or seat.user_id or has_work(session, seat):
         raise Conflict("This seat is taken. If its holder has lost their password, the admin can send a link.")
     return make_link(session, "seat", days=days, study_id=seat.study_id, rater_id=seat.id)
 

@@ -19,6 +19,7 @@ export function byId(id, type) {
  * @param {K} tag
  * @param {Partial<HTMLElementTagNameMap[K]>} [properties]
  * @param {...(Node | string)} children
+ * @returns {HTMLElementTagNameMap[K]}
  */
 export function make(tag, properties = {}, ...children) {
   const element = Object.assign(document.createElement(tag), properties);

@@ -14,14 +14,20 @@
 #let grid-of(part) = {
   let width = part.columns.len()
   let cells = ()
-  for row in part.rows {
+  for (index, row) in part.rows.enumerate() {
     if type(row) == str {
       // A heading of the second level repeats on the next page, and is never left alone at the foot of one.
       cells.push(table.header(level: 2, table.cell(colspan: width, fill: rgb("#eef2f4"), align: left, strong(row))))
-    } else {
-      if row.starts_group { cells.push(table.hline(stroke: 0.3pt + rgb("#cfd6db"))) }
-      cells += row.cells.enumerate().map(((index, cell)) => if index > 0 or row.starts_group { cell.text } else { "" })
+      continue
     }
+    if row.starts_group {
+      // The name spans its group's rows, which also keeps them on one page.
+      let rest = part.rows.slice(index + 1) + ("",)
+      let span = 1 + rest.position(next => type(next) == str or next.starts_group)
+      cells.push(table.hline(stroke: 0.3pt + rgb("#cfd6db")))
+      cells.push(table.cell(rowspan: span, breakable: span > 12, row.cells.first().text))
+    }
+    cells += row.cells.slice(1).map(cell => if cell.text.len() > 32 and width > 4 { box(width: 30mm, cell.text) } else { cell.text })
   }
   set text(size: 8pt, number-width: "tabular")
   set par(justify: false)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import lru_cache
 from itertools import count
 
 from app.reports.content import further_tables, illustrations, main_tables
@@ -11,6 +12,8 @@ from app.reports.document import Block, Document, Figure, Heading, Paragraph, Ro
 from app.reports.source import Source
 
 
+# Keeping the last document keeps its rendered figures, which the page and most formats share.
+@lru_cache(maxsize=1)
 def compose(source: Source) -> Document:
     report = source.report
     chapters: dict[str, Iterable[Block]] = {

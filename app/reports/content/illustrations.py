@@ -16,7 +16,7 @@ from app.reports.document import Figure
 from app.reports.source import Source
 from app.words import listed
 
-MAPS_PER_FIGURE = 6
+MAPS_PER_FIGURE, WORST_CASES = 10, 6
 
 
 def _later(module: str, function: str, *arguments: Any) -> Callable[[], Any]:
@@ -75,7 +75,7 @@ def of_annotations(source: Source) -> Iterator[Figure]:
     ]
     if candidates:
         worst = min(candidates, key=lambda row: (row.mean or 0) * (1 if row.metric == "dice" else -1))
-        units = ranked[worst.key][:MAPS_PER_FIGURE]
+        units = ranked[worst.key][:WORST_CASES]
         caption = (
             f"Every expert’s outline of the structure with the lowest agreement: {units[0].target.name} "
             f"(mean {METRIC_NAMES[worst.metric]} {worst.mean:.2f}), worst case first."

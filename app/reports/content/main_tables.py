@@ -155,7 +155,8 @@ def against_consensus(report: Report) -> Table:
         ),
         f"{DIRECTIONS} n counts structures in cases. Of {len(statuses):,}, the consensus was present in "
         f"{statuses.count('present'):,} and absent in {statuses.count('absent'):,}, and the experts reached none in "
-        f"{statuses.count('none'):,}. Left out: no consensus, or an absent structure that the rater did not draw either.",
+        f"{statuses.count('none'):,}. Left out: no consensus, or an absent structure that the rater did not "
+        "draw either.",
     )
 
 
@@ -178,7 +179,8 @@ def distances(report: Report) -> Table:
         ["Structure", "Comparison", "n", "Left out", *(name for mm in IN_MM for name in (METRIC_NAMES[mm], "SD"))],
         2,
         scoped_rows(report, rows, ALL_LEVELS, make),
-        "Means; lower is better. HD95 is the 95th-percentile Hausdorff distance, and ASSD the average symmetric surface "
+        "Means; lower is better. HD95 is the 95th-percentile Hausdorff distance, and ASSD the average "
+        "symmetric surface "
         "distance. n counts pairs. Left out: either said not visible, or the case has no calibration "
         f"({report.calibrated_cases:,} of {counted(report.cases, 'case')} have one).",
     )

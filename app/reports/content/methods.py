@@ -65,7 +65,10 @@ def _consensus(report: Report) -> Iterator[str]:
         "score; with neither, there was no consensus and the case was left out."
     )
     if report.panel_size:
-        yield f"The effect of panel size was estimated from {RANDOM_PANELS} random panels of each size (seed {report.settings.seed})."
+        yield (
+            f"The effect of panel size was estimated from {RANDOM_PANELS} random panels of each size (seed "
+            f"{report.settings.seed})."
+        )
     if report.repeat_reads:
         yield "Only first readings entered the panel; later ones were compared with the same rater’s first."
 
@@ -90,5 +93,8 @@ def _statistics(report: Report) -> Iterator[str]:
         )
     margins = {"1 − Dice": report.settings.margin_dice, "Hausdorff distance": report.settings.margin_hausdorff_norm}
     if stated := [f"{margin:g} for {name}" for name, margin in margins.items() if margin]:
-        yield f"Non-inferiority required the interval’s upper limit to lie below the prespecified margin: {listed(stated)}."
+        yield (
+            "Non-inferiority required the interval’s upper limit to lie below the prespecified margin: "
+            f"{listed(stated)}."
+        )
     yield f"Scores were computed with {report.software}."

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
-from app.agreement.pairs import Metric
+from app.agreement.pairs import Metric, higher_is_better
 from app.agreement.report import Coverage, Difference, Report, Summary
 from app.reports.content.wording import percent, scope_name
 from app.reports.document import number_text
 from app.words import counted, listed
 
 SCALES: dict[Metric, tuple[str, str, str]] = {
-    "dice": ("areas", "Dice", "1 is identical and 0 is no overlap"),
-    "hausdorff_norm": ("lines", "Hausdorff distance", "as a share of the frame, where 0 is identical"),
+    "dice": ("areas", "Dice", "Dice measures overlap, from 0 (none) to 1 (identical)."),
+    "hausdorff_norm": ("lines", "distance", "The distance is two lines’ widest gap, as a share of the frame."),
 }
 
 
@@ -20,9 +20,10 @@ def opening(report: Report) -> Iterator[str]:
     if not report.accounting.analysed:
         yield "No expert’s work can be analysed yet, so there is no agreement to report."
         return
-    yield " ".join([_size(report), *_among_experts(report)])
+    yield _size(report)
+    yield from _among_experts(report)
     for coverage in report.coverage:
-        yield " ".join(_against_experts(report, coverage))
+        yield from _against_experts(report, coverage)
     if not report.coverage:
         yield "No device has answered, so the experts are compared only with each other."
 
@@ -56,29 +57,26 @@ def _mean(row: Summary, noun: str) -> str:
 
 def _among_experts(report: Report) -> Iterator[str]:
     rows = [row for metric in SCALES if (row := _overall(report, None, "-expert", metric))]
-    if not rows:
-        few = report.people.experts_with_work < 2
-        yield (
-            "With one expert, agreement between experts cannot be measured."
-            if few
-            else "No pair of experts has a score."
-        )
+    if not rows and report.people.experts_with_work < 2:
+        yield "With one expert, agreement between experts cannot be measured."
+    elif not rows:
+        yield "No two experts have a score against each other: nothing was drawn that both answered for."
     for row in rows:
         things, name, scale = SCALES[row.metric]
-        yield f"On {things}, the experts’ mean {name} with each other was {_mean(row, 'pair')}; {scale}.".replace(
-            "; as a", ", as a"
-        )
-    means = {
-        row.key: row.mean or 0
-        for row in report.summaries
-        if (row.level, row.comparison, row.metric) == ("structure", "expert-expert", "dice")
-    }
-    if len(set(means.values())) > 1:
+        sentences = [f"On {things}, the experts’ mean {name} with each other was {_mean(row, 'pair')}.", scale]
+        yield " ".join([*sentences, *_best_and_worst(report, row.metric)])
+
+
+def _best_and_worst(report: Report, metric: Metric) -> Iterator[str]:
+    wanted = ("structure", "expert-expert", metric)
+    rows = [row for row in report.summaries if (row.level, row.comparison, row.metric) == wanted]
+    rows.sort(key=lambda row: row.mean or 0, reverse=higher_is_better(metric))
+    if rows and rows[0].mean != rows[-1].mean:
         best, worst = (
-            f"{scope_name(report, 'structure', key)} ({means[key]:.2f})"
-            for key in (max(means, key=means.__getitem__), min(means, key=means.__getitem__))
+            f"{scope_name(report, 'structure', row.key)} ({number_text(row.mean, _decimals(metric))})"
+            for row in (rows[0], rows[-1])
         )
-        yield f"Among the areas, they agreed most on {best} and least on {worst}."
+        yield f"They agreed most on {best} and least on {worst}."
 
 
 def _against_experts(report: Report, coverage: Coverage) -> Iterator[str]:
@@ -87,35 +85,40 @@ def _against_experts(report: Report, coverage: Coverage) -> Iterator[str]:
     if not rows:
         yield f"{name} has no score against any expert."
     for row in rows:
-        things, metric_name, _ = SCALES[row.metric]
-        yield f"On {things}, {name} had a mean {metric_name} of {_mean(row, 'pair')} with the experts."
-        for difference in report.interchangeability:
-            if (difference.level, difference.rater, difference.metric) == ("overall", row.rater, row.metric):
-                yield from _verdict(difference)
-    if versus := _overall(report, coverage.rater, "-consensus", "dice"):
-        share = percent(report.settings.consensus_share)
-        yield f"Against the {share} consensus its mean Dice was {_mean(versus, 'structure')}."
+        yield " ".join(_comparison(report, name, row))
+    gaps = []
     if coverage.missed:
-        yield f"It gave no answer for {counted(coverage.missed, 'structure')} that it declares, scored as missed."
+        gaps.append(f"gave no answer for {counted(coverage.missed, 'structure')} that it declares (scored as missed)")
     if coverage.not_declared:
-        yield f"It does not mark {listed(scope_name(report, 'structure', key) for key in coverage.not_declared)}."
+        gaps.append(f"does not mark {listed(scope_name(report, 'structure', key) for key in coverage.not_declared)}")
+    if gaps:
+        yield f"{name} {listed(gaps)}."
 
 
-def _verdict(found: Difference) -> Iterator[str]:
-    if found.estimate is None:
-        return
-    estimate, low, high = map(number_text, (found.estimate, found.ci_low, found.ci_high))
-    size = f"Case by case, its disagreement with them less their own was {estimate}"
+def _comparison(report: Report, name: str, row: Summary) -> Iterator[str]:
+    """The conclusion first, then the numbers that it rests on."""
+    things, metric_name, _ = SCALES[row.metric]
+    wanted = ("overall", row.rater, row.metric)
+    found = next(each for each in report.interchangeability if (each.level, each.rater, each.metric) == wanted)
+    yield f"On {things}, {_conclusion(name, found)}."
+    if found.non_inferior is not None:
+        verdict = "It is non-inferior" if found.non_inferior else "It was not shown to be non-inferior"
+        yield f"{verdict} at the prespecified margin of {found.margin:g}."
+    yield f"Its mean {metric_name} with the experts was {_mean(row, 'pair')}."
+    if found.estimate is not None:
+        estimate, low, high = map(number_text, (found.estimate, found.ci_low, found.ci_high))
+        interval = "" if found.ci_low is None else f" (95% CI {low} to {high})"
+        yield f"Case by case, its disagreement minus the experts’ own was {estimate}{interval}."
+    if versus := _overall(report, row.rater, "-consensus", row.metric):
+        share = percent(report.settings.consensus_share)
+        yield f"Against the {share} consensus its mean {metric_name} was {_mean(versus, 'structure')}."
+
+
+def _conclusion(name: str, found: Difference) -> str:
     if found.ci_low is None or found.ci_high is None:
-        yield f"{size}; there are too few subjects or experts for an interval, so no conclusion can be drawn."
-        return
-    if found.ci_low > 0:
-        reading = "it agreed with them less well than they agreed with each other"
-    elif found.ci_high < 0:
-        reading = "it agreed with them better than they agreed with each other"
-    else:
-        reading = "no clear difference" + ("" if found.non_inferior else ", which does not prove that there is none")
-    yield f"{size} (95% CI {low} to {high}): {reading}."
-    if found.margin is not None:
-        verdict = "it is non-inferior" if found.non_inferior else "non-inferiority was not shown"
-        yield f"Against the prespecified margin of {found.margin:g}, {verdict}."
+        return f"there are too few experts or subjects to say whether {name} agrees with experts as well as they do"
+    if found.ci_low > 0 or found.ci_high < 0:
+        how = "less well" if found.ci_low > 0 else "better"
+        return f"{name} agreed with the experts {how} than they agreed with each other"
+    caution = "" if found.non_inferior else ", which does not prove that it is as good"
+    return f"{name} agreed with the experts neither clearly better nor clearly worse than they did themselves{caution}"

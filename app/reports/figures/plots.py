@@ -101,13 +101,14 @@ def matrices(report: Report) -> Figure:
     for axes, matrix in zip(figure.subplots(1, len(found), squeeze=False)[0], found, strict=True):
         shown = np.flatnonzero(np.any(matrix.n, axis=0))
         means = np.array(matrix.mean, float)[np.ix_(shown, shown)]
-        mesh = axes.pcolormesh(means, cmap="viridis" if higher_is_better(matrix.metric) else "viridis_r")
+        mesh = axes.imshow(
+            means, interpolation="nearest", cmap="viridis" if higher_is_better(matrix.metric) else "viridis_r"
+        )
         every = -(-len(shown) // 30)
         ticks = np.arange(len(shown))[::-1][::every]
         names = [shortened(report.raters[shown[tick]].label, 12) for tick in ticks]
-        axes.set_xticks(ticks + 0.5, names, rotation=90, fontsize=6)
-        axes.set_yticks(ticks + 0.5, names, fontsize=6)
-        axes.set(aspect="equal", ylim=(len(shown), 0))
+        axes.set_xticks(ticks, names, rotation=90, fontsize=6)
+        axes.set_yticks(ticks, names, fontsize=6)
         figure.colorbar(mesh, ax=axes, location="bottom", shrink=0.7, label=_axis_name(matrix.metric))
     return figure
 

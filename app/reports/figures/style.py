@@ -2,7 +2,6 @@
 
 import io
 import warnings
-from collections.abc import Sequence
 from typing import Any, Literal
 
 import matplotlib
@@ -24,10 +23,11 @@ STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # A name with two dollar signs is still a name.
     "svg.hashsalt": "sonaccord",
 }
+MEDIA_TYPES = {"svg": "image/svg+xml", "png": "image/png", "jpg": "image/jpeg"}
 SAVING: dict[str, dict[str, Any]] = {
     "svg": {"metadata": {"Date": None}},
-    "png": {"pil_kwargs": {"compress_level": 3}},
-    "jpg": {"pil_kwargs": {"quality": 92, "subsampling": 0}},
+    "png": {"pil_kwargs": {"compress_level": 2}},
+    "jpg": {"pil_kwargs": {"quality": 88, "subsampling": 0}},
 }
 
 
@@ -39,22 +39,18 @@ def shortened(text: str, longest: int = 38) -> str:
     return text if len(text) <= longest else text[: longest - 1] + "…"
 
 
-def render(figure: document.Figure, formats: Sequence[str], dpi: int = 300) -> list[bytes]:
-    """Not thread-safe, as matplotlib's settings are global."""
+def render(figure: document.Figure, *extensions: str) -> list[bytes]:
+    """At 300 dpi. Not thread-safe, as matplotlib's settings are global."""
     assert figure.draw is not None
-    files = []
-    with matplotlib.rc_context(STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        drawn = figure.draw()
-        for extension in formats:
-            buffer = io.BytesIO()
-            drawn.savefig(buffer, format=extension, dpi=dpi, **SAVING[extension])
-            files.append(buffer.getvalue())
-    return files
-
-
-def render_for_screen(figure: document.Figure) -> tuple[bytes, str]:
-    """With its media type. Speckle is a tenth of the size as a JPEG; a plot is sharpest as SVG."""
-    if figure.cases:
-        return render(figure, ["jpg"], dpi=220)[0], "image/jpeg"
-    return render(figure, ["svg"])[0], "image/svg+xml"
+    if missing := [extension for extension in extensions if extension not in figure.files]:
+        with matplotlib.rc_context(STYLE), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing")
+            drawn = figure.draw()
+            for extension in missing:
+                if extension == "svg":  # Pictures go in at their own resolution, not enlarged.
+                    for image in (image for axes in drawn.axes for image in axes.images):
+                        image.set_interpolation("none")
+                buffer = io.BytesIO()
+                drawn.savefig(buffer, format=extension, dpi=300, **SAVING[extension])
+                figure.files[extension] = buffer.getvalue()
+    return [figure.files[extension] for extension in extensions]

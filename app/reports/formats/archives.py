@@ -20,7 +20,7 @@ def figures(source: Source) -> bytes:
         found = compose(source).figures
         for figure in found:
             name = re.sub(r"\W+", "-", figure.number.lower())
-            yield from zip((f"{name}.png", f"{name}.svg"), render(figure, ["png", "svg"]), strict=True)
+            yield from zip((f"{name}.png", f"{name}.svg"), render(figure, "png", "svg"), strict=True)
         yield "captions.txt", "\n\n".join(f"{figure.number}. {figure.caption}" for figure in found).encode()
 
     return _zip(files())

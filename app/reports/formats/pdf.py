@@ -2,7 +2,7 @@
 
 import json
 import shutil
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -22,9 +22,9 @@ def write(source: Source) -> bytes:
         blocks = []
         for block in document.blocks:
             if isinstance(block, Figure):
-                extension = "jpg" if block.cases else "svg"
-                (folder / f"{block.key}.{extension}").write_bytes(render(block, [extension])[0])
-                blocks.append(asdict(replace(block, draw=None)) | {"file": f"{block.key}.{extension}"})
+                file = folder / f"{block.key}.{block.compact_format}"
+                file.write_bytes(*render(block, block.compact_format))
+                blocks.append(asdict(block.without_picture()) | {"file": file.name})
             else:
                 blocks.append(asdict(block))
         data = {"title": document.title, "subtitle": document.subtitle, "blocks": blocks}

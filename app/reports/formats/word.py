@@ -35,7 +35,7 @@ def write(source: Source) -> bytes:
         elif isinstance(block, Figure):
             picture = word.add_paragraph()
             picture.paragraph_format.keep_with_next = True
-            picture.add_run().add_picture(io.BytesIO(render(block, ["jpg" if block.cases else "png"])[0]), TEXT_WIDTH)
+            picture.add_run().add_picture(io.BytesIO(*render(block, "jpg" if block.cases else "png")), TEXT_WIDTH)
             _caption(word, block.number, block.caption, above=False)
         else:
             _caption(word, block.number, block.title, above=True)
