@@ -88,7 +88,7 @@ def leave_one_out(report: Report) -> Table:
                 )
                 for _, row in sorted(scored, key=lambda pair: pair[0])
             ]
-    note = f"Worst first. {DIRECTIONS} n counts structures in cases; those with no consensus to score against are left out."
+    note = f"Worst first. {DIRECTIONS} n counts structures in cases; those with no consensus are left out."
     return Table(
         "Each rater against the consensus of the other experts",
         "Leave one out",

@@ -18,6 +18,7 @@ from app.reports.figures.style import render
 from app.reports.source import Source
 
 TEXT_WIDTH = Mm(176)
+SHORT_TABLE = 24
 RULE = '<w:{side} w:val="single" w:sz="{size}" w:color="{colour}"/>'
 
 
@@ -87,12 +88,12 @@ def _table(word: WordFile, table: Table) -> None:
     for column, width in zip(made.columns, widths, strict=True):
         column.width = width
 
-    def cell(text: str, index: int, *, bold: bool = False, properties: str = "") -> str:
+    def cell(text: str, index: int, *, bold: bool = False, stays: bool = True, properties: str = "") -> str:
         style = "TableText" if index < table.text_columns else "TableNumber"
         margins = '<w:tcMar><w:left w:w="45" w:type="dxa"/><w:right w:w="45" w:type="dxa"/></w:tcMar>'
         return (
             f'<w:tc><w:tcPr>{properties}{margins}</w:tcPr><w:p><w:pPr><w:pStyle w:val="{style}"/>'
-            f"{'<w:keepNext/>' * bold}</w:pPr><w:r><w:rPr>{'<w:b/>' * bold}</w:rPr>"
+            f"{'<w:keepNext/>' * stays}</w:pPr><w:r><w:rPr>{'<w:b/>' * bold}</w:rPr>"
             f"<w:t>{escape(_clean(text))}</w:t></w:r></w:p></w:tc>"
         )
 
@@ -106,7 +107,7 @@ def _table(word: WordFile, table: Table) -> None:
     add_row(
         [cell(name, index, bold=True, properties=ruled) for index, name in enumerate(table.columns)], "<w:tblHeader/>"
     )
-    for row in table.rows:
+    for row, following in zip(table.rows, [*table.rows[1:], None], strict=True):
         if isinstance(row, str):
             add_row(
                 [
@@ -121,9 +122,10 @@ def _table(word: WordFile, table: Table) -> None:
             continue
         rules = RULE.format(side="top", size=2, colour="CFD6DB") * row.starts_group + bottom * (row is table.rows[-1])
         texts = [part.text if index or row.starts_group else "" for index, part in enumerate(row.cells)]
-        add_row(
-            [cell(text, index, properties=f"<w:tcBorders>{rules}</w:tcBorders>") for index, text in enumerate(texts)]
-        )
+        # A page breaks only between the groups of a long table.
+        stays = len(table.rows) <= SHORT_TABLE or (isinstance(following, Row) and not following.starts_group)
+        borders = f"<w:tcBorders>{rules}</w:tcBorders>"
+        add_row([cell(text, index, stays=stays, properties=borders) for index, text in enumerate(texts)])
 
 
 def _widths(table: Table) -> list[Mm]:

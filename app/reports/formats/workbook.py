@@ -7,6 +7,7 @@ from typing import Any
 
 import xlsxwriter
 
+from app.agreement.report import Report
 from app.reports.content.compose import compose
 from app.reports.document import Document, Heading, Paragraph, Table
 from app.reports.formats.data import PAIR_COLUMNS, pair_rows
@@ -29,7 +30,7 @@ def write(source: Source) -> bytes:
             ("Line consensus", report.line_consensus),
             ("Panel size", report.panel_size),
         ):
-            if records := [row.model_dump() for row in rows]:
+            if records := [_coded(report, row.model_dump()) for row in rows]:
                 _data_sheet(book, name, list(records[0]), (list(record.values()) for record in records), bold)
         labels = [rater.label for rater in report.raters]
         for matrix in report.matrices:
@@ -40,6 +41,11 @@ def write(source: Source) -> bytes:
             some = chain([first], islice(pairs, ROWS_PER_SHEET - 1))
             _data_sheet(book, "Pairs" if sheet == 1 else f"Pairs {sheet}", PAIR_COLUMNS, some, bold)
     return buffer.getvalue()
+
+
+def _coded(report: Report, record: dict[str, Any]) -> dict[str, Any]:
+    """A rater's key may be a person's name."""
+    return record | {field: report.label(record[field]) for field in ("rater", "line_of") if record.get(field)}
 
 
 def _put(sheet: Any, row: int, values: Iterable[Any], style: Any = None) -> None:

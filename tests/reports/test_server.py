@@ -1,0 +1,112 @@
+import hashlib
+import json
+import re
+from html import unescape
+
+import numpy as np
+import psutil
+import pytest
+
+from tests.support.media import image_bytes, pixels_of
+from tests.support.server import sonaccord, wait_for
+from tests.support.site import drawn, ok
+from tests.support.studies import EXPECTED, REFERENCE, box, line, row, summary
+
+
+@pytest.fixture
+def study(site):
+    """Two experts, whose Dice on the nerve is 0.9 in one case and 0.5 in the other."""
+    study = site.study(2)
+    for expert, shifts in ((study.expert(), (0, 0)), (study.expert(), (4, 20))):
+        for case, shift in zip(study.cases, shifts, strict=True):
+            expert.finish(case, nerve=drawn(box(shift, 0, 40 + shift, 10)), fascia=drawn(line((0, 50), (90, 50 + shift))))
+    return study
+
+
+def test_the_server_scores_the_reference_study_as_the_command_does(site, tmp_path):
+    reference, expected = json.loads(REFERENCE.read_bytes()), json.loads(EXPECTED.read_bytes())
+    regions = [{"key": key, "name": key} for key in dict.fromkeys(case["region"] for case in reference["cases"])]
+    blanks = [image_bytes(np.zeros((case["height"], case["width"]), np.uint8)) for case in reference["cases"]]
+    structures = [each | {"required": False} for each in reference["structures"]]
+    study = site.draft(blanks, {"regions": regions, "structures": structures})
+    for index, case in enumerate(reference["cases"]):
+        ok(study.change_scan(index, **{key: case[key] for key in ("region", "subject", "spacing_mm")}))
+    ids = {case["key"]: scan["case"] for case, scan in zip(reference["cases"], study.open().scans(), strict=True)}
+    raters = {rater["key"]: getattr(study, rater["kind"])() for rater in reference["raters"]}
+    saves = [raters[each["rater"]].save(ids[each["case"]], each["structure"], each) for each in reference["annotations"]]
+    # The server cannot be given a drawing of the wrong kind, so those become omissions.
+    assert all("does not fit" in response.text for response in saves if response.status_code != 200)
+    for rater in raters.values():
+        for case in ids.values():
+            ok(rater.api("POST", f"/cases/{case}/submit"))
+
+    report = study.report()
+    assert report["accounting"] == expected["accounting"] | {"omitted": 31, "wrong_geometry": 0}
+    assert [each | {"case": ""} for each in report["consensus"]] == [each | {"case": ""} for each in expected["consensus"]]
+    for theirs in expected["summaries"]:
+        ours = row(report["summaries"], **{key: theirs[key] for key in ("level", "key", "comparison", "metric", "n")})
+        assert ours["mean"] == pytest.approx(theirs["mean"], abs=0.005 if theirs["metric"].endswith("mm") else 1e-5)
+    (exported := tmp_path / "study.json").write_bytes(ok(study.api("GET", "/study.json")).content)
+    assert json.loads(sonaccord("score", exported, "--json").stdout) == report
+
+
+def test_the_report_is_never_stale(study):
+    def device_dice():
+        found = summary(study.report(), comparison="device-expert", key="nerve")
+        return found and found["max"]
+
+    assert summary(study.report(), "hausdorff_mm", key="nerve") is None
+    ok(study.change_scan(spacing_mm=[0.5, 0.5]))
+    assert summary(study.report(), "hausdorff_mm", key="nerve")["n"] == 1
+    device = study.device()
+    assert device_dice() is None
+    for answer, dice in ((drawn(box(0, 0, 40, 10)), 1), (drawn(box(0, 0, 40, 30)), 0.5), ({"state": "unanswered"}, None)):
+        ok(device.save(study.cases[0], "nerve", answer))
+        assert device_dice() == dice
+
+
+def test_scoring_comes_back_after_its_process_is_killed(study):
+    before = study.report()
+    for child in psutil.Process(study.site.server.process.pid).children():
+        if child.nice() > psutil.Process().nice():
+            child.kill()
+            break
+    else:
+        pytest.fail("The server has no scoring process")
+    assert study.report() == before
+
+
+def test_the_consensus_mask_and_the_slider(study):
+    case = f"/cases/{study.cases[1]}"
+    consensus = pixels_of(ok(study.coordinator.api("GET", f"{case}/consensus/nerve.png")).content)
+    expected = np.zeros((300, 400), np.uint8)
+    expected[:10, 20:40] = 255
+    assert (consensus == expected).all()
+    assert not pixels_of(study.coordinator.api("GET", f"{case}/consensus/vessel.png").content).any()
+    assert study.coordinator.api("GET", f"{case}/consensus/ghost.png").status_code == 404
+    assert [at["area_px"] for at in study.coordinator.read(f"{case}/agreement/nerve")["by_votes"]] == [600, 200]
+
+
+def test_every_number_leads_to_its_cases_worst_first(study):
+    page = study.coordinator.get(f"/studies/{study.id}/report").text
+    links = {unescape(link) for link in re.findall(r'href="([^"]*/behind[^"]*)"', page)}
+    pages = {link: ok(study.coordinator.get(link)).text for link in links}
+    for wanted in ("key=nerve", "key=fascia"):
+        listed = next(text for link, text in pages.items() if wanted in link)
+        assert re.findall(r'href="/cases/(\w+)', listed) == study.cases[::-1]
+
+
+def test_a_frozen_report_never_changes_and_can_be_reproduced(study, tmp_path):
+    before = study.report()
+    frozen = ok(study.api("POST", "/frozen-reports", json={"label": "First"})).json()
+    ok(study.device().save(study.cases[0], "nerve", drawn(box(0, 0, 9, 9))))
+    wait_for(lambda: study.api("GET", "/frozen-reports").json()["items"][0]["state"] == "done", 120)
+    inputs, stored, html = (
+        ok(study.api("GET", f"/frozen-reports/{frozen['id']}/{name}")).content for name in ("study.json", "report.json", "report.html")
+    )
+    assert hashlib.sha256(inputs).hexdigest() == frozen["inputs_sha256"]
+    assert frozen["inputs_sha256"].encode() in html
+    assert (frozen["software"], frozen["settings"]) == (before["software"], before["settings"])
+    (path := tmp_path / "study.json").write_bytes(inputs)
+    assert json.loads(sonaccord("score", path, "--json").stdout) == json.loads(stored) == before != study.report()
+    assert b"Test expert" not in inputs

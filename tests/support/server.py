@@ -1,0 +1,63 @@
+"""`sonaccord serve` as a real process on loopback."""
+
+import os
+import re
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+COMMAND = str(Path(sys.executable).with_name("sonaccord"))
+
+
+def wait_for(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.03)
+    return result
+
+
+def sonaccord(*arguments):
+    return subprocess.run([COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=300, check=False)
+
+
+class Server:
+    def __init__(self, folder, *options, verb="serve", command=COMMAND, environment=None):
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            self.port = probe.getsockname()[1]
+        self.folder, self.data, self.log = folder, folder / "data", folder / "server.log"
+        self.arguments = [command, verb, "--data", self.data, "--port", str(self.port), *options]
+        self.environment = os.environ | (environment or {})
+        self.url = f"http://127.0.0.1:{self.port}"
+
+    def start(self):
+        with self.log.open("w") as log:
+            self.process = subprocess.Popen(self.arguments, stdout=log, stderr=log, cwd=self.folder, env=self.environment)
+        wait_for(lambda: "is ready" in self.printed or self.process.poll() is not None, 120)
+        assert self.process.poll() is None, self.printed
+
+    def stop(self):
+        self.process.terminate()
+        self.process.wait(30)
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    @property
+    def printed(self):
+        return self.log.read_text()
+
+    @property
+    def admin_link(self):
+        return re.search(r"become the admin.*\n.*(/join/\w+)", self.printed)[1]
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+        assert "Traceback" not in self.printed, self.printed

@@ -1,0 +1,66 @@
+"""The demo, from a wheel and from a git URL, installed away from the checkout."""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+import sysconfig
+import venv
+
+import pytest
+
+from tests.support.server import Server
+from tests.support.site import NOT_VISIBLE, Client, ok
+from tests.support.studies import ROOT, row
+
+
+def install(folder, source):
+    """Into a new environment that borrows only this one's libraries, so nothing is downloaded."""
+    if source == "git":
+        if not shutil.which("git") or not (ROOT / ".git").exists():
+            pytest.skip("this is not a git checkout")
+        what = f"git+{ROOT.as_uri()}"
+    else:
+        subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder], cwd=ROOT, check=True)
+        [what] = folder.glob("*.whl")
+    venv.create(home := folder / "venv")
+    next(home.glob("lib/*/site-packages")).joinpath("libraries.pth").write_text(sysconfig.get_path("purelib"))
+    pip = [home / "bin/python", "-m", "pip", "install", "-q", "--no-index", "--no-deps", "--no-build-isolation", "--ignore-installed"]
+    subprocess.run([*pip, what], cwd=folder, check=True)
+    found = subprocess.check_output([home / "bin/python", "-c", "import app; print(app.__file__)"], cwd=folder, text=True)
+    assert found.startswith(str(home))
+    return home / "bin/sonaccord"
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_the_demo_is_a_whole_study_that_survives_a_restart(tmp_path, source):
+    with Server(tmp_path, verb="demo", command=install(tmp_path, source)) as server:
+        file = server.data / "demo-access.json"
+        access = json.loads(file.read_bytes())
+        assert file.stat().st_mode & 0o777 == 0o600
+        coordinator, expert, browser = (Client(server.url, access.get(key)) for key in ("coordinator", "expert", ""))
+        study = f"/studies/{access['study']}"
+
+        token, url = re.search(r"curl -H 'Authorization: Bearer (\w+)' (\S+)", server.printed).groups()
+        cases = Client(server.url, token).get(url).json()["items"]
+        assert (token, len(cases)) == (access["device"], 30)
+        assert 'id="canvas"' in browser.get(access["expert_link"], follow_redirects=True).text
+        ok(browser.get("/static/js/canvas/main.js"))
+
+        report = coordinator.read(f"{study}/report")
+        assert (report["simulated"], report["accounting"]["analysed"], len(report["coverage"])) == (True, 1710, 1)
+        artery, muscle, nerve = (
+            row(report["summaries"], level="class", key=key, metric="dice", comparison="expert-expert")["mean"]
+            for key in ("artery", "muscle", "nerve")
+        )
+        assert 0.95 > artery > muscle > nerve > 0.4
+        assert ok(coordinator.api("GET", f"{study}/report.pdf")).content.startswith(b"%PDF")
+
+        case, structure = cases[0]["id"], cases[0]["structures"][0]["key"]
+        assert expert.answers(case) == {}
+        ok(expert.save(case, structure, NOT_VISIBLE))
+        server.kill()
+        server.start()
+        assert json.loads(file.read_bytes()) == access
+        assert expert.answers(case)[structure]["state"] == "not_visible"
