@@ -19,7 +19,9 @@ def dice_matrices(random: np.random.Generator, experts: int, subjects: int, case
     """(cases, raters, raters); the last rater is the device, whose habit is the same in every study."""
     habits = np.append(random.normal(0, 1, experts), 1.2)
     difficulty = random.lognormal(0, 0.35, (subjects, 1, 1))
-    wobble = random.normal(0, 0.8, (subjects, 1, experts + 1)) + random.normal(0, 0.8, (subjects, cases_each, experts + 1))
+    wobble = random.normal(0, 0.8, (subjects, 1, experts + 1)) + random.normal(
+        0, 0.8, (subjects, cases_each, experts + 1)
+    )
     marks = ((habits + wobble) * difficulty).reshape(-1, experts + 1)
     return np.exp(-0.15 * np.abs(marks[:, :, None] - marks[:, None, :]))
 
@@ -32,8 +34,15 @@ def true_difference() -> float:
 
 def _scaffold(experts: int, subjects: int, cases_each: int) -> Scores:
     raters = [{"key": f"e{n}", "kind": "expert"} for n in range(experts)] + [{"key": "ai", "kind": "device"}]
-    cases = [{"key": f"c{n}", "subject": f"s{n // cases_each}", "width": 4, "height": 4} for n in range(subjects * cases_each)]
-    answer = {"structure": "nerve", "state": "drawn", "shapes": [{"type": "polygon", "points": [[0, 0], [4, 0], [4, 4]]}]}
+    cases = [
+        {"key": f"c{n}", "subject": f"s{n // cases_each}", "width": 4, "height": 4}
+        for n in range(subjects * cases_each)
+    ]
+    answer = {
+        "structure": "nerve",
+        "state": "drawn",
+        "shapes": [{"type": "polygon", "points": [[0, 0], [4, 0], [4, 4]]}],
+    }
     study = {
         "format": "sonaccord-study/1",
         "structures": [{"key": "nerve", "class": "nerve", "geometry": "area"}],
@@ -56,7 +65,9 @@ def coverage(experts: int, subjects: int, cases_each: int, studies: int) -> tupl
         }
         found = next(against_experts(Stack(replace(scaffold, cases=cases))))
         ours += found.ci_low <= truth <= found.ci_high
-        low, high = stats.ttest_ind(dice[:, *np.triu_indices(experts, 1)].ravel(), dice[:, -1, :-1].ravel(), equal_var=False).confidence_interval()
+        low, high = stats.ttest_ind(
+            dice[:, *np.triu_indices(experts, 1)].ravel(), dice[:, -1, :-1].ravel(), equal_var=False
+        ).confidence_interval()
         naive += low <= truth <= high
     return ours / studies, naive / studies
 

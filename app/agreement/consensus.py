@@ -50,6 +50,8 @@ def consensus_of(unit: Unit, pairs: Matrices, panels: Flags, share: float) -> Co
         votes = panels.astype(np.float32) @ unit.overlap.covers.astype(np.float32)
         pieces = votes >= enough[:, None].astype(np.float32)
         present = np.asarray(pieces.any(axis=1))
+    elif not unit.answers:
+        present = drew > 0
     else:
         candidates = panels & unit.drawn
         to_others = candidates @ np.nan_to_num(pairs["hausdorff_norm"])
@@ -79,6 +81,8 @@ def _score_against(unit: Unit, pairs: Matrices, consensus: Consensus) -> Matrice
     if unit.target.geometry == "area":
         dice, iou = unit.overlap.dice_and_iou(consensus.pieces)
         return {"dice": np.where(scored, dice, np.nan), "iou": np.where(scored, iou, np.nan)}
+    if not unit.answers:
+        return {metric: np.empty(scored.shape) for metric in pairs}
     norm = np.where(consensus.present, pairs["hausdorff_norm"][:, consensus.line_of], 1)
     return {
         "hausdorff_norm": np.where(scored, norm, np.nan),

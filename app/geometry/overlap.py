@@ -18,6 +18,8 @@ class Overlap:
 
     @classmethod
     def of(cls, regions: Sequence[Region | None]) -> "Overlap":
+        if not regions:
+            return cls(np.zeros((0, 0), bool), np.zeros(0))
         edges = [np.empty(0, np.int64) if region is None else region.edges for region in regions]
         cuts, place = np.unique(np.concatenate(edges), return_inverse=True)
         toggles = np.zeros((len(edges), len(cuts)), bool)

@@ -24,7 +24,10 @@ FOR_CREATORS = {"GET /new-study", "POST /new-study", "POST /api/v1/studies"}
 FOR_RATERS = {
     *("GET /studies/{study}", "GET /studies/{study}/read", "GET /api/v1/studies/{study}"),
     *("GET /api/v1/studies/{study}/cases", "POST /api/v1/studies/{study}/briefed"),
-    *(f"GET /api/v1/cases/{{case}}/{name}" for name in ("frame.png", "thumbnail.jpg", "clip.mp4", "frames/{index}.jpg")),
+    *(
+        f"GET /api/v1/cases/{{case}}/{name}"
+        for name in ("frame.png", "thumbnail.jpg", "clip.mp4", "frames/{index}.jpg")
+    ),
     *("GET /api/v1/cases/{case}/annotations", "GET /api/v1/cases/{case}/reading"),
     *("PUT /api/v1/cases/{case}/annotations/{structure}", "PUT /api/v1/cases/{case}/comment"),
     *("POST /api/v1/cases/{case}/submit", "POST /api/v1/cases/{case}/activity"),

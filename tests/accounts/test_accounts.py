@@ -36,15 +36,23 @@ def test_signing_in_and_out(site):
     assert client.get("/account").status_code == 401
 
 
-@pytest.mark.parametrize("target", ["//elsewhere.test", "https://elsewhere.test", "/\\elsewhere.test", "/\t/elsewhere.test"])
+@pytest.mark.parametrize(
+    "target", ["//elsewhere.test", "https://elsewhere.test", "/\\elsewhere.test", "/\t/elsewhere.test"]
+)
 def test_signing_in_never_leads_to_another_site(site, target):
     assert sign_in(site, site.admin.email, next=target)[1].headers["location"] == "/"
 
 
 def test_a_refused_account_leaves_the_link_unused(site):
     link = link_in(site.admin.post("/admin/invitations"))
-    for email, password, cause in (("new@example.test", "short", "10 characters"), (site.admin.email, PASSWORD, "already has")):
-        assert cause in Client(site.url).post(link, data={"name": "x", "email": email, "password": password}).json()["detail"]
+    for email, password, cause in (
+        ("new@example.test", "short", "10 characters"),
+        (site.admin.email, PASSWORD, "already has"),
+    ):
+        assert (
+            cause
+            in Client(site.url).post(link, data={"name": "x", "email": email, "password": password}).json()["detail"]
+        )
     assert site.join(link).get("/new-study").status_code == 200
 
 
@@ -66,7 +74,9 @@ def test_a_personal_token_acts_as_its_owner_until_replaced(site):
     assert person.email.encode() in stored
 
 
-@pytest.mark.parametrize("headers", [{"Origin": "http://elsewhere.test"}, {"Origin": "null"}, {"Sec-Fetch-Site": "same-site"}])
+@pytest.mark.parametrize(
+    "headers", [{"Origin": "http://elsewhere.test"}, {"Origin": "null"}, {"Sec-Fetch-Site": "same-site"}]
+)
 def test_a_form_from_another_site_is_refused(site, headers):
     assert site.admin.post("/admin/invitations", headers=headers).status_code == 403
     assert site.admin.post("/admin/invitations", headers={"Origin": site.url}).status_code == 200

@@ -28,10 +28,15 @@ def shifted_study(shifts, subjects=None, **more):
 
 
 def interval(per_case, subjects, without_each):
-    means = [np.mean([value for value, s in zip(per_case, subjects, strict=True) if s == subject]) for subject in set(subjects)]
+    means = [
+        np.mean([value for value, s in zip(per_case, subjects, strict=True) if s == subject])
+        for subject in set(subjects)
+    ]
     g, m = len(means), len(without_each)
     v1, v2 = np.var(means, ddof=1) / g, (m - 1) * np.var(without_each)
-    return stats.t.interval(0.95, (v1 + v2) ** 2 / (v1**2 / (g - 1) + v2**2 / (m - 1)), np.mean(per_case), np.sqrt(v1 + v2))
+    return stats.t.interval(
+        0.95, (v1 + v2) ** 2 / (v1**2 / (g - 1) + v2**2 / (m - 1)), np.mean(per_case), np.sqrt(v1 + v2)
+    )
 
 
 @pytest.fixture(scope="module")
@@ -56,14 +61,18 @@ def worked():
 def test_interchangeability_follows_the_formula(worked):
     report, gap, expected = worked
     found = row(report["interchangeability"], level="structure", rater="ai1")
-    assert [found["estimate"], found["ci_low"], found["ci_high"]] == expected(lambda panel: gap("ai1", panel) - gap(None, panel))
+    assert [found["estimate"], found["ci_low"], found["ci_high"]] == expected(
+        lambda panel: gap("ai1", panel) - gap(None, panel)
+    )
     assert (found["cases"], found["subjects"], found["non_inferior"]) == (7, 4, True)
 
 
 def test_devices_are_compared_case_by_case(worked):
     report, gap, expected = worked
     found = row(report["device_differences"], level="structure", rater="ai1", versus="ai2")
-    assert [found["estimate"], found["ci_low"], found["ci_high"]] == expected(lambda panel: gap("ai1", panel) - gap("ai2", panel))
+    assert [found["estimate"], found["ci_low"], found["ci_high"]] == expected(
+        lambda panel: gap("ai1", panel) - gap("ai2", panel)
+    )
 
 
 def test_means_get_the_same_kind_of_interval(worked):
@@ -75,7 +84,9 @@ def test_means_get_the_same_kind_of_interval(worked):
 def test_the_matrix_and_the_distribution(worked):
     report, gap, _ = worked
     order = [rater["key"] for rater in report["raters"]]
-    assert row(report["matrices"])["mean"][order.index("ai2")][order.index("e3")] == pytest.approx(1 - gap("ai2", ["e3"]).mean())
+    assert row(report["matrices"])["mean"][order.index("ai2")][order.index("e3")] == pytest.approx(
+        1 - gap("ai2", ["e3"]).mean()
+    )
     assert sum(row(report["distributions"], rater=None)["counts"]) == 7 * 10
 
 
@@ -97,8 +108,20 @@ def test_presence():
     first = [answer("e1", full), answer("e2", half), answer("e3"), answer("ai", full)]
     second = [answer("e1", full, case="c2"), *(answer(key, case="c2") for key in ("e2", "e3", "ai"))]
     found = rows(report_of(study_of(first + second))["presence"], level="structure")
-    experts = {"pairs": 6, "positive_agreement": 2 / 6, "negative_agreement": 2 / 6, "fleiss_kappa": -1 / 3, "dice_both_drew": 0.5}
-    device = {"pairs": 6, "positive_agreement": 4 / 6, "dice_both_drew": 0.75, "expert_drew": 3, "dice_expert_drew": 0.5}
+    experts = {
+        "pairs": 6,
+        "positive_agreement": 2 / 6,
+        "negative_agreement": 2 / 6,
+        "fleiss_kappa": -1 / 3,
+        "dice_both_drew": 0.5,
+    }
+    device = {
+        "pairs": 6,
+        "positive_agreement": 4 / 6,
+        "dice_both_drew": 0.75,
+        "expert_drew": 3,
+        "dice_expert_drew": 0.5,
+    }
     for ours, expected in zip(found, (experts, device), strict=True):
         assert {key: ours[key] for key in expected} == pytest.approx(expected)
 
@@ -121,7 +144,15 @@ def test_the_panel_size_curve_runs_from_single_experts_to_the_whole_panel():
 
 
 def test_repeat_reads_stay_out_of_the_panel():
-    report = report_of(study_of([answer("e1", box(0, 0, 20, 10)), answer("e2", box(0, 0, 20, 10)), answer("e1", box(10, 0, 30, 10), round=2)]))
+    report = report_of(
+        study_of(
+            [
+                answer("e1", box(0, 0, 20, 10)),
+                answer("e2", box(0, 0, 20, 10)),
+                answer("e1", box(10, 0, 30, 10), round=2),
+            ]
+        )
+    )
     assert (row(report["repeat_reads"], rater="e1")["mean"], summary(report)["mean"]) == (0.5, 1)
 
 
@@ -161,4 +192,8 @@ def test_the_tally_compares_at_two_decimals():
         for key, three in widths.items()
         for rater, width in zip(("e1", "e2", "ai"), three, strict=True)
     ]
-    assert row(report_of(study_of(annotations, structures, (1000, 10)))["tally"])["better_mean"] == {"experts": 1, "rater": 1, "tied": 1}
+    assert row(report_of(study_of(annotations, structures, (1000, 10)))["tally"])["better_mean"] == {
+        "experts": 1,
+        "rater": 1,
+        "tied": 1,
+    }

@@ -24,13 +24,19 @@ def random_study(seed, hidden=0.2, shift=(0, 0)):
             # Eighths are exact in binary, so that moving a shape cannot change how it rounds.
             ring = np.round((box(12, 12, 30, 28)["points"] + random.normal(0, 3, (4, 2))) * 8) / 8 + shift
             ring = ring.clip(np.add(shift, 1), np.add(shift, 40)).tolist()
-            area, path = ([shape] * int(random.random() >= hidden) for shape in ({"type": "polygon", "points": ring}, line(*ring[:3])))
+            area, path = (
+                [shape] * int(random.random() >= hidden)
+                for shape in ({"type": "polygon", "points": ring}, line(*ring[:3]))
+            )
             annotations += [answer(rater, *area, case=case), answer(rater, *path, case=case, structure="fascia")]
     return study_of(annotations, [NERVE, FASCIA], SIZE, spacing=[0.1, 0.2])
 
 
 def masks_in(study, case):
-    return {a["rater"]: brute_force.pixels(a["shapes"], *SIZE) for a in rows(study["annotations"], case=case, structure="nerve")}
+    return {
+        a["rater"]: brute_force.pixels(a["shapes"], *SIZE)
+        for a in rows(study["annotations"], case=case, structure="nerve")
+    }
 
 
 def against_consensus(mask, panel):
@@ -53,10 +59,15 @@ def test_dice_consensus_and_leave_one_out_match_brute_force(seed):
             apart.setdefault(key, []).extend(against_consensus(mask, [masks[k] for k in masks if k not in ("ai", key)]))
     report = report_of(study)
     expected = [len(among), min(among), np.mean(among), np.median(among), max(among), np.std(among, ddof=1)]
-    assert [summary(report)[name] for name in ("n", "min", "mean", "median", "max", "sd")] == pytest.approx(expected, abs=1e-6)
+    assert [summary(report)[name] for name in ("n", "min", "mean", "median", "max", "sd")] == pytest.approx(
+        expected, abs=1e-6
+    )
     for key, scores in apart.items():
         found = row(report["leave_one_out"], rater=key, metric="dice")
-        assert (found["n"], found["mean"]) == (len(scores), pytest.approx(np.mean(scores), abs=1e-6) if scores else None)
+        assert (found["n"], found["mean"]) == (
+            len(scores),
+            pytest.approx(np.mean(scores), abs=1e-6) if scores else None,
+        )
 
 
 @few
@@ -72,14 +83,18 @@ def test_every_metric_is_symmetric(seed):
     study = random_study(seed)
     swap = {"e1": "e5", "e5": "e1"}
     swapped = study | {"annotations": [a | {"rater": swap.get(a["rater"], a["rater"])} for a in study["annotations"]]}
-    for ours, theirs in zip(*(rows(report_of(each)["summaries"], comparison="expert-expert") for each in (study, swapped)), strict=True):
+    for ours, theirs in zip(
+        *(rows(report_of(each)["summaries"], comparison="expert-expert") for each in (study, swapped)), strict=True
+    ):
         assert ours == pytest.approx(theirs, abs=1e-6)
 
 
 @few
 @seeds
 def test_moving_everything_changes_nothing(seed):
-    for here, there in zip(*(report_of(random_study(seed, shift=shift))["summaries"] for shift in ((0, 0), (13, 7))), strict=True):
+    for here, there in zip(
+        *(report_of(random_study(seed, shift=shift))["summaries"] for shift in ((0, 0), (13, 7))), strict=True
+    ):
         assert here == pytest.approx(there, abs=1e-3)
 
 
@@ -92,7 +107,10 @@ def test_blanking_a_devices_answer_never_helps_where_every_expert_drew(seed, whi
     after = report_of(study)
     for comparison in ("device-expert", "device-consensus"):
         assert summary(after, "dice", comparison)["mean"] <= summary(before, "dice", comparison)["mean"]
-        assert summary(after, "hausdorff_norm", comparison)["mean"] >= summary(before, "hausdorff_norm", comparison)["mean"]
+        assert (
+            summary(after, "hausdorff_norm", comparison)["mean"]
+            >= summary(before, "hausdorff_norm", comparison)["mean"]
+        )
 
 
 def test_only_the_changed_case_is_scored_again():

@@ -17,6 +17,10 @@ def test_every_row_of_the_reference_matches():
     assert report["consensus"] == expected["consensus"]
     assert len(expected["summaries"]) == 242
     for theirs in expected["summaries"]:
-        ours = row(report["summaries"], **{key: theirs[key] for key in ("level", "key", "comparison", "rater", "metric", "n")})
+        ours = row(
+            report["summaries"], **{key: theirs[key] for key in ("level", "key", "comparison", "rater", "metric", "n")}
+        )
         for statistic in ("min", "mean", "median", "max", "sd"):
-            assert ours[statistic] == pytest.approx(theirs[statistic], abs=TOLERANCE.get(theirs["metric"], HALF_PIXEL_MM))
+            assert ours[statistic] == pytest.approx(
+                theirs[statistic], abs=TOLERANCE.get(theirs["metric"], HALF_PIXEL_MM)
+            )

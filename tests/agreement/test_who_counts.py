@@ -46,7 +46,13 @@ def test_a_group_is_the_union_of_its_members():
         answer("ai", left, right, structure="roots"),
     ]
     report = report_of(study_of(annotations, GROUP))
-    assert report["accounting"] == {"possible": 8, "possible_grouped": 4, "omitted": 1, "wrong_geometry": 1, "analysed": 2}
+    assert report["accounting"] == {
+        "possible": 8,
+        "possible_grouped": 4,
+        "omitted": 1,
+        "wrong_geometry": 1,
+        "analysed": 2,
+    }
     assert summary(report, key="roots")["mean"] == pytest.approx(2 / 3)
     assert summary(report, comparison="device-expert")["mean"] == pytest.approx((1 + 2 / 3) / 2)
 
@@ -64,7 +70,9 @@ def test_a_device_misses_what_it_declares_and_is_not_scored_on_the_rest():
 
 def test_trainees_and_devices_are_never_part_of_the_panel():
     report = report_of(study_of([answer("e1", A), answer("e2", A), answer("t1", HALF), answer("ai")]))
-    assert report["consensus"] == [{"case": "c1", "structure": "nerve", "n": 2, "votes_needed": 2, "status": "present", "area_px": 200}]
+    assert report["consensus"] == [
+        {"case": "c1", "structure": "nerve", "n": 2, "votes_needed": 2, "status": "present", "area_px": 200}
+    ]
     assert summary(report)["n"] == 1
     assert summary(report, comparison="trainee-expert", rater="t1")["mean"] == 0.5
     assert summary(report, "iou", "trainee-consensus")["mean"] == pytest.approx(1 / 3)
@@ -80,28 +88,41 @@ def test_a_proposal_never_scores_the_model_that_made_it():
     assert (report["assisted"], summary(report)["n"]) == (1, 1)
 
 
-@pytest.mark.parametrize(("experts", "share", "votes"), [(19, 0.75, 15), (16, 0.75, 12), (4, 0.75, 3), (100, 0.55, 55), (3, 0.6667, 2)])
+@pytest.mark.parametrize(
+    ("experts", "share", "votes"), [(19, 0.75, 15), (16, 0.75, 12), (4, 0.75, 3), (100, 0.55, 55), (3, 0.6667, 2)]
+)
 def test_votes_are_counted_exactly(experts, share, votes):
     assert votes_needed(np.array([experts]), share)[0] == votes
 
 
 @pytest.mark.parametrize(
     ("drew", "device", "status", "score"),
-    [(3, [A], "present", 1), (3, [], "present", 0), (1, [A], "absent", 0), (1, [], "absent", None), (2, [A], "none", None)],
+    [
+        (3, [A], "present", 1),
+        (3, [], "present", 0),
+        (1, [A], "absent", 0),
+        (1, [], "absent", None),
+        (2, [A], "none", None),
+    ],
 )
 @pytest.mark.parametrize("structure", [NERVE, FASCIA], ids=["area", "line"])
 def test_a_device_against_each_status(structure, drew, device, status, score):
     is_area = structure is NERVE
     shape = A if is_area else line((0, 0), (50, 0))
     annotations = [answer(f"e{n}", *[shape] * (n < drew), structure=structure["key"]) for n in range(4)]
-    report = report_of(study_of([*annotations, answer("ai", *[shape] * len(device), structure=structure["key"])], [structure]))
+    report = report_of(
+        study_of([*annotations, answer("ai", *[shape] * len(device), structure=structure["key"])], [structure])
+    )
     assert row(report["consensus" if is_area else "line_consensus"])["status"] == status
     found = summary(report, "dice" if is_area else "hausdorff_norm", "device-consensus")
     assert (found and (found["mean"] if is_area else 1 - found["mean"])) == score
 
 
 def test_the_consensus_line_is_the_most_central_one():
-    lines = [answer(key, line((0, y), (90, y)), structure="fascia") for key, y in (("e1", 10), ("e2", 40), ("e3", 14), ("ai", 19))]
+    lines = [
+        answer(key, line((0, y), (90, y)), structure="fascia")
+        for key, y in (("e1", 10), ("e2", 40), ("e3", 14), ("ai", 19))
+    ]
     report = report_of(study_of(lines, [FASCIA], size=(200, 100), spacing=[0.1, 0.2]))
     assert row(report["line_consensus"])["line_of"] == "e3"
     assert summary(report, "hausdorff_norm", "device-consensus")["mean"] == 5 / 200
@@ -112,11 +133,16 @@ def test_only_a_device_may_give_a_line_as_a_mask():
     band = np.zeros((100, 100), bool)
     band[20, 10:91] = True
     annotations = [answer(key, mask(band), structure="fascia") for key in ("e2", "ai")]
-    report = report_of(study_of([answer("e1", line((10.5, 24.5), (90.5, 24.5)), structure="fascia"), *annotations], [FASCIA]))
+    report = report_of(
+        study_of([answer("e1", line((10.5, 24.5), (90.5, 24.5)), structure="fascia"), *annotations], [FASCIA])
+    )
     assert summary(report, "hausdorff_norm", "device-expert")["mean"] == 0.04
     assert (report["accounting"]["wrong_geometry"], row(report["coverage"])["skeletons"]) == (1, 1)
 
 
 def test_normalised_hausdorff_stops_at_one():
-    corners = [answer("e1", line((0, 0), (1, 0)), structure="fascia"), answer("e2", line((99, 100), (100, 100)), structure="fascia")]
+    corners = [
+        answer("e1", line((0, 0), (1, 0)), structure="fascia"),
+        answer("e2", line((99, 100), (100, 100)), structure="fascia"),
+    ]
     assert summary(report_of(study_of(corners, [FASCIA])), "hausdorff_norm")["mean"] == 1

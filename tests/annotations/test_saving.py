@@ -37,7 +37,9 @@ def test_revisions(study):
 def test_of_many_saves_on_one_base_exactly_one_wins(study):
     expert, [case] = study.expert(), study.cases
     with ThreadPoolExecutor(12) as pool:
-        saves = list(pool.map(lambda n: expert.save(case, "nerve", drawn(box(0, 0, 9 + n, 9), base_revision=0)), range(12)))
+        saves = list(
+            pool.map(lambda n: expert.save(case, "nerve", drawn(box(0, 0, 9 + n, 9), base_revision=0)), range(12))
+        )
     statuses = [response.status_code for response in saves]
     assert sorted(statuses) == [200] + [409] * 11
     assert expert.answers(case)["nerve"]["shapes"] == [box(0, 0, 9 + statuses.index(200), 9)]
@@ -106,7 +108,12 @@ def test_a_device_marks_what_it_declares_counts_at_once_and_locks_at_closing(sit
     roots = [{"key": key, "name": key, "class": "nerve", "geometry": "area", "group": "roots"} for key in ("c5", "c6")]
     study = site.study(protocol={"structures": [*PROTOCOL["structures"], *roots]})
     device, [case] = study.device(structures=["roots", "fascia", "nerve"]), study.cases
-    assert [each["key"] for each in device.read(f"/studies/{study.id}/cases")["items"][0]["structures"]] == ["nerve", "fascia", "c5", "c6"]
+    assert [each["key"] for each in device.read(f"/studies/{study.id}/cases")["items"][0]["structures"]] == [
+        "nerve",
+        "fascia",
+        "c5",
+        "c6",
+    ]
     assert study.report()["coverage"] == []
     assert "declares" in device.save(case, "vessel", FIRST).json()["detail"]
     assert study.expert().save(case, "roots", FIRST).status_code == 422

@@ -46,7 +46,9 @@ def test_bad_input_names_the_file_and_the_cause(study, arguments, cause):
 def test_five_real_raters_with_two_tools_each(shared_data):
     masks = shared_data / "five-raters/masks"
     found = summary(json.loads(sonaccord("score", masks, "--json", "--foreground", "black").stdout))
-    assert [found[key] for key in ("n", "mean", "median", "min")] == pytest.approx([1575, 0.8593, 0.8641, 0.5319], abs=5e-5)
+    assert [found[key] for key in ("n", "mean", "median", "min")] == pytest.approx(
+        [1575, 0.8593, 0.8641, 0.5319], abs=5e-5
+    )
     refused = sonaccord("score", masks, "--json")
     assert refused.returncode == 1
     assert "Scoring the background" in refused.stderr

@@ -30,7 +30,10 @@ def test_a_file_survives_the_round_trip_in_any_unicode(tmp_path, encoding):
         ({"annotations": [answer("e1", mask([[0, 1]]))]}, r"size is \[1, 2\]"),
         ({"annotations": [answer("e1", box(0, 0, 9, 9)) | {"state": "not_visible"}]}, "yet there are shapes"),
         ({"structures": [NERVE | {"region": "neck"}]}, "region 'neck'"),
-        ({"structures": [NERVE | {"group": "g"}, NERVE | {"key": "b", "group": "g", "geometry": "line"}]}, "differ in geometry"),
+        (
+            {"structures": [NERVE | {"group": "g"}, NERVE | {"key": "b", "group": "g", "geometry": "line"}]},
+            "differ in geometry",
+        ),
         ({"settings": {"consensus_share": 75}}, "consensus_share"),
         ({"settings": {"concensus_share": 0.5}}, "concensus_share"),
     ],

@@ -55,7 +55,10 @@ def test_a_hole_is_part_of_the_boundary():
     [
         ([box(10, 10, 40, 30), box(30, 10, 60, 30)], box(10, 10, 60, 30)),
         ([box(-20, -20, 30, 30)], box(0, 0, 30, 30)),
-        ([{"type": "polygon", "points": box(10, 10, 60, 60)["points"] + box(10, 10, 30, 30)["points"]}], box(10, 10, 60, 60)),
+        (
+            [{"type": "polygon", "points": box(10, 10, 60, 60)["points"] + box(10, 10, 30, 30)["points"]}],
+            box(10, 10, 60, 60),
+        ),
         ([box(10, 10, 60, 30, holes=[box(40, 0, 80, 50)["points"]])], box(10, 10, 40, 30)),
     ],
     ids=["overlapping parts", "clipped", "an inner loop", "a hole across the edge"],
@@ -74,7 +77,9 @@ def test_a_mask_and_a_polygon_make_one_boundary():
 def test_lines_match_brute_force(first, second, spacing):
     scaled = [shapely.LineString(np.array(path) * spacing) for path in (first, second)]
     expected = brute_force.distances(*scaled, step=0.1 * min(spacing))
-    assert measure(middle(line(*first)), middle(line(*second)), spacing) == pytest.approx(expected, abs=0.4 * max(spacing))
+    assert measure(middle(line(*first)), middle(line(*second)), spacing) == pytest.approx(
+        expected, abs=0.4 * max(spacing)
+    )
 
 
 @given(arrays(bool, (7, 9), fill=st.nothing()))

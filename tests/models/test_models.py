@@ -17,7 +17,9 @@ def test_a_model_runs_over_the_cases_as_a_device(site, opens_first):
     model = ok(study.api("POST", "/models", content=brightness_model().SerializeToString())).json()
     seats = f"/models/{model['id']}/raters"
     assert "numbered 0 to 1" in study.api("POST", seats, json={"name": "M", "outputs": {"nerve": 2}}).json()["detail"]
-    assert "no structure ghost" in study.api("POST", seats, json={"name": "M", "outputs": {"ghost": 1}}).json()["detail"]
+    assert (
+        "no structure ghost" in study.api("POST", seats, json={"name": "M", "outputs": {"ghost": 1}}).json()["detail"]
+    )
     ok(study.api("POST", seats, json={"name": "Bright things", "outputs": {"nerve": 1}}))
     if not opens_first:
         study.open()

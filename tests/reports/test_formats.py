@@ -118,8 +118,12 @@ def prose(source):
     [(30, "less well than they agreed"), (3, "better than they agreed"), (7, "does not prove")],
 )
 def test_the_opening_says_what_the_numbers_say(shift, words):
-    shifts = {f"e{n}": [2 * (n % 4), 2 * ((n + 1) % 4)] for n in range(12)} | {"ai": [shift, min(shift, 3) if shift < 9 else shift]}
-    annotations = [answer(key, box(at, 0, 40 + at, 9), case=f"c{n}") for key, both in shifts.items() for n, at in enumerate(both)]
+    shifts = {f"e{n}": [2 * (n % 4), 2 * ((n + 1) % 4)] for n in range(12)} | {
+        "ai": [shift, min(shift, 3) if shift < 9 else shift]
+    }
+    annotations = [
+        answer(key, box(at, 0, 40 + at, 9), case=f"c{n}") for key, both in shifts.items() for n, at in enumerate(both)
+    ]
     assert words in prose(source_of(study_of(annotations)))
 
 
@@ -140,11 +144,13 @@ def test_the_methods_follow_the_settings():
         ([answer("e1"), answer("e2"), answer("ai")], "nothing was drawn"),
         ([answer("ai", box(0, 0, 9, 9))], "no agreement to report"),
         ([], "no agreement to report"),
+        (None, "no agreement to report"),
     ],
-    ids=["one expert", "no device", "nothing drawn", "no expert", "nothing at all"],
+    ids=["one expert", "no device", "nothing drawn", "no expert", "no raters", "no cases"],
 )
 def test_a_thin_study_gets_a_sensible_report_in_every_format(annotations, words):
-    source = source_of(study_of(annotations, [NERVE, FASCIA], spacing=[1, 1]))
+    cases = [{"key": "c1", "width": 99, "height": 99, "spacing_mm": [1, 1]}] * (annotations is not None)
+    source = source_of(study_of(annotations or [], [NERVE, FASCIA], cases=cases))
     assert words in prose(source)
     assert all(export(source, extension) for extension in FORMATS)
     json.loads(export(source, "json"), parse_constant=pytest.fail)

@@ -19,7 +19,9 @@ def study(site):
     study = site.study(2)
     for expert, shifts in ((study.expert(), (0, 0)), (study.expert(), (4, 20))):
         for case, shift in zip(study.cases, shifts, strict=True):
-            expert.finish(case, nerve=drawn(box(shift, 0, 40 + shift, 10)), fascia=drawn(line((0, 50), (90, 50 + shift))))
+            expert.finish(
+                case, nerve=drawn(box(shift, 0, 40 + shift, 10)), fascia=drawn(line((0, 50), (90, 50 + shift)))
+            )
     return study
 
 
@@ -33,7 +35,9 @@ def test_the_server_scores_the_reference_study_as_the_command_does(site, tmp_pat
         ok(study.change_scan(index, **{key: case[key] for key in ("region", "subject", "spacing_mm")}))
     ids = {case["key"]: scan["case"] for case, scan in zip(reference["cases"], study.open().scans(), strict=True)}
     raters = {rater["key"]: getattr(study, rater["kind"])() for rater in reference["raters"]}
-    saves = [raters[each["rater"]].save(ids[each["case"]], each["structure"], each) for each in reference["annotations"]]
+    saves = [
+        raters[each["rater"]].save(ids[each["case"]], each["structure"], each) for each in reference["annotations"]
+    ]
     # The server cannot be given a drawing of the wrong kind, so those become omissions.
     assert all("does not fit" in response.text for response in saves if response.status_code != 200)
     for rater in raters.values():
@@ -42,7 +46,9 @@ def test_the_server_scores_the_reference_study_as_the_command_does(site, tmp_pat
 
     report = study.report()
     assert report["accounting"] == expected["accounting"] | {"omitted": 31, "wrong_geometry": 0}
-    assert [each | {"case": ""} for each in report["consensus"]] == [each | {"case": ""} for each in expected["consensus"]]
+    assert [each | {"case": ""} for each in report["consensus"]] == [
+        each | {"case": ""} for each in expected["consensus"]
+    ]
     for theirs in expected["summaries"]:
         ours = row(report["summaries"], **{key: theirs[key] for key in ("level", "key", "comparison", "metric", "n")})
         assert ours["mean"] == pytest.approx(theirs["mean"], abs=0.005 if theirs["metric"].endswith("mm") else 1e-5)
@@ -60,7 +66,11 @@ def test_the_report_is_never_stale(study):
     assert summary(study.report(), "hausdorff_mm", key="nerve")["n"] == 1
     device = study.device()
     assert device_dice() is None
-    for answer, dice in ((drawn(box(0, 0, 40, 10)), 1), (drawn(box(0, 0, 40, 30)), 0.5), ({"state": "unanswered"}, None)):
+    for answer, dice in (
+        (drawn(box(0, 0, 40, 10)), 1),
+        (drawn(box(0, 0, 40, 30)), 0.5),
+        ({"state": "unanswered"}, None),
+    ):
         ok(device.save(study.cases[0], "nerve", answer))
         assert device_dice() == dice
 
@@ -102,7 +112,8 @@ def test_a_frozen_report_never_changes_and_can_be_reproduced(study, tmp_path):
     ok(study.device().save(study.cases[0], "nerve", drawn(box(0, 0, 9, 9))))
     wait_for(lambda: study.api("GET", "/frozen-reports").json()["items"][0]["state"] == "done", 120)
     inputs, stored, html = (
-        ok(study.api("GET", f"/frozen-reports/{frozen['id']}/{name}")).content for name in ("study.json", "report.json", "report.html")
+        ok(study.api("GET", f"/frozen-reports/{frozen['id']}/{name}")).content
+        for name in ("study.json", "report.json", "report.html")
     )
     assert hashlib.sha256(inputs).hexdigest() == frozen["inputs_sha256"]
     assert frozen["inputs_sha256"].encode() in html

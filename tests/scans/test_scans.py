@@ -46,7 +46,9 @@ def test_empty_and_oversized_uploads_are_refused(tmp_path, chunked):
         study = Site(server).draft(0)
         assert "empty" in study.api("POST", "/scans", content=b"").json()["detail"]
         large = bytes(1_000_001)
-        assert "may be 1 MB" in study.api("POST", "/scans", content=iter([large]) if chunked else large).json()["detail"]
+        assert (
+            "may be 1 MB" in study.api("POST", "/scans", content=iter([large]) if chunked else large).json()["detail"]
+        )
         assert (study.scans(), list((server.data / "scratch").iterdir())) == ([], [])
 
 

@@ -1,7 +1,7 @@
 import json
 
-from app.studies.protocol import ready_made
 from app.agreement.study import targets_of
+from app.studies.protocol import ready_made
 from tests.support.media import brightness_model, noise_png
 from tests.support.site import NOT_VISIBLE, ok
 
@@ -17,7 +17,9 @@ def save_rows(study, rows):
 
 def test_the_nerve_block_protocol_has_the_published_counts():
     protocol = ready_made()["nerve_block"]
-    assert [len(part) for part in (protocol.regions, protocol.structures, protocol.in_use, targets_of(protocol.in_use))] == [6, 21, 20, 18]
+    assert [
+        len(part) for part in (protocol.regions, protocol.structures, protocol.in_use, targets_of(protocol.in_use))
+    ] == [6, 21, 20, 18]
 
 
 def test_the_order_is_seeded_the_same_for_all_and_paged(site):
@@ -46,7 +48,9 @@ def test_a_draft_says_what_it_lacks_and_shows_raters_nothing(site):
     assert "no region 'knee'" in study.change_scan(region="knee").json()["detail"]
     ok(study.change_scan(region="popliteal"))
     study.open()
-    assert [each["key"] for each in expert.read(f"/studies/{study.id}/cases")["items"][0]["structures"]] == ["sciatic_nerve"]
+    assert [each["key"] for each in expert.read(f"/studies/{study.id}/cases")["items"][0]["structures"]] == [
+        "sciatic_nerve"
+    ]
 
 
 def test_once_open_only_wording_and_colour_change(site):
@@ -57,7 +61,9 @@ def test_once_open_only_wording_and_colour_change(site):
         ("Median nerve", "#112233", "area"),
         ("Vessel", "#D55E00", "area"),
     ]
-    assert study.page("/settings", consensus_percent="75", seed="0", blinded="true", margin_dice="0,1").status_code == 409
+    assert (
+        study.page("/settings", consensus_percent="75", seed="0", blinded="true", margin_dice="0,1").status_code == 409
+    )
     assert study.api("POST", "/scans", content=b"late").status_code == 409
     assert study.api("DELETE", f"/scans/{study.scans()[0]['id']}").status_code == 409
     assert study.change_scan(practice=True).status_code == 409
@@ -80,9 +86,22 @@ def test_the_editor_makes_keys_from_any_names(site):
 
 def test_settings_reach_the_report(site):
     study = site.draft()
-    ok(study.page("/settings", consensus_percent="66,67", seed="7", blinded="true", margin_dice="0.04", margin_hausdorff_norm=""))
+    ok(
+        study.page(
+            "/settings",
+            consensus_percent="66,67",
+            seed="7",
+            blinded="true",
+            margin_dice="0.04",
+            margin_hausdorff_norm="",
+        )
+    )
     settings = study.open().report()["settings"]
-    assert [round(settings["consensus_share"], 4), settings["margin_dice"], settings["margin_hausdorff_norm"]] == [0.6667, 0.04, None]
+    assert [round(settings["consensus_share"], 4), settings["margin_dice"], settings["margin_hausdorff_norm"]] == [
+        0.6667,
+        0.04,
+        None,
+    ]
 
 
 def test_a_seat_with_work_stays_and_one_without_can_go(site):

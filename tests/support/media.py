@@ -74,6 +74,8 @@ def brightness_model(colours=1, channels_last=False, gives="logits", size=(64, 6
         helper.make_node("Transpose", ["read"], ["y"], perm=[0, 2, 3, 1] if channels_last else [0, 1, 2, 3]),
     ]
     output = helper.make_tensor_value_info("y", TensorProto.INT64 if gives == "labels" else TensorProto.FLOAT, None)
-    graph = helper.make_graph(nodes, "brightness", [helper.make_tensor_value_info("x", TensorProto.FLOAT, shape)], [output], constants)
+    graph = helper.make_graph(
+        nodes, "brightness", [helper.make_tensor_value_info("x", TensorProto.FLOAT, shape)], [output], constants
+    )
     model: onnx.ModelProto = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=9)
     return model

@@ -33,8 +33,11 @@ class Server:
         self.url = f"http://127.0.0.1:{self.port}"
 
     def start(self):
+        self.log.unlink(missing_ok=True)  # A killed server's children may still write to the old one.
         with self.log.open("w") as log:
-            self.process = subprocess.Popen(self.arguments, stdout=log, stderr=log, cwd=self.folder, env=self.environment)
+            self.process = subprocess.Popen(
+                self.arguments, stdout=log, stderr=log, cwd=self.folder, env=self.environment
+            )
         wait_for(lambda: "is ready" in self.printed or self.process.poll() is not None, 120)
         assert self.process.poll() is None, self.printed
 

@@ -26,9 +26,21 @@ def install(folder, source):
         [what] = folder.glob("*.whl")
     venv.create(home := folder / "venv")
     next(home.glob("lib/*/site-packages")).joinpath("libraries.pth").write_text(sysconfig.get_path("purelib"))
-    pip = [home / "bin/python", "-m", "pip", "install", "-q", "--no-index", "--no-deps", "--no-build-isolation", "--ignore-installed"]
+    pip = [
+        home / "bin/python",
+        "-m",
+        "pip",
+        "install",
+        "-q",
+        "--no-index",
+        "--no-deps",
+        "--no-build-isolation",
+        "--ignore-installed",
+    ]
     subprocess.run([*pip, what], cwd=folder, check=True)
-    found = subprocess.check_output([home / "bin/python", "-c", "import app; print(app.__file__)"], cwd=folder, text=True)
+    found = subprocess.check_output(
+        [home / "bin/python", "-c", "import app; print(app.__file__)"], cwd=folder, text=True
+    )
     assert found.startswith(str(home))
     return home / "bin/sonaccord"
 

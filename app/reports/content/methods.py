@@ -86,6 +86,8 @@ def _statistics(report: Report) -> Iterator[str]:
         "means to a jackknife variance over the experts, and uses the t distribution with Satterthwaite’s degrees of "
         "freedom. Intervals were not adjusted for multiple comparisons."
     )
+    if any(row.ci_low is not None and row.subjects < 10 for row in report.interchangeability):
+        yield "An interval that rests on under ten subjects tends to be somewhat too narrow."
     if report.people.cases_without_subject:
         yield (
             f"With no subject recorded for {counted(report.people.cases_without_subject, 'case')}, each of those was "

@@ -86,15 +86,16 @@ export function nearestOn(path, closed, target) {
 export function firstCrossing(stroke, path, closed) {
   for (let i = 1; i < stroke.length; i++) {
     const [p, q] = [stroke[i - 1], stroke[i]];
+    const shares = [];
     for (let j = 0; j < path.length - (closed ? 0 : 1); j++) {
       const a = path[j];
       const b = path[(j + 1) % path.length];
       const across = (q[0] - p[0]) * (b[1] - a[1]) - (q[1] - p[1]) * (b[0] - a[0]);
       const onStroke = ((a[0] - p[0]) * (b[1] - a[1]) - (a[1] - p[1]) * (b[0] - a[0])) / across;
       const onPath = ((a[0] - p[0]) * (q[1] - p[1]) - (a[1] - p[1]) * (q[0] - p[0])) / across;
-      if (onStroke >= 0 && onStroke <= 1 && onPath >= 0 && onPath <= 1)
-        return { next: i, point: between(a, b, onPath) };
+      if (onStroke >= 0 && onStroke <= 1 && onPath >= 0 && onPath <= 1) shares.push(onStroke);
     }
+    if (shares.length) return { next: i, point: between(p, q, Math.min(...shares)) };
   }
   return null;
 }

@@ -1,0 +1,44 @@
+PYTHON ?= python3
+EXTRAS ?=
+BIN := .venv/bin
+
+.PHONY: install demo test lint format bench
+
+install: .venv/.has-test $(addprefix .venv/.has-,$(shell echo "$(EXTRAS)" | tr , ' ')) .venv/.compiled
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.has-%: pyproject.toml constraints.txt | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[$*]"
+	touch $@
+
+# Numba compiles on first use. Doing that now spares the first report the wait.
+.venv/.compiled: .venv/.has-test app/geometry/distances.py app/geometry/contours.py
+	$(BIN)/sonaccord score tests/reference/block-study.json --json > /dev/null
+	touch $@
+
+demo: install
+	$(BIN)/sonaccord demo --data demo-data $(OPTIONS)
+
+test: install
+	$(BIN)/pytest --numprocesses 2 --dist loadfile $(OPTIONS)
+
+node_modules: package.json
+	npm install --no-audit --no-fund
+	touch $@
+
+lint: install .venv/.has-lint node_modules
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	npm run --silent lint
+
+format: .venv/.has-lint node_modules
+	$(BIN)/ruff check --select I --fix
+	$(BIN)/ruff format
+	npm run --silent format
+
+bench: install .venv/.has-bench
+	for name in scoring server canvas coverage; do $(BIN)/python -m benchmarks.$$name || exit; done
