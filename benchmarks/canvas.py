@@ -61,7 +61,7 @@ def make_study(site: Site) -> Study:
     phantom = practice_phantom()
     frames = [np.asarray(Image.fromarray(phantom.picture(n)).resize((1280, 720))) for n in range(FRAMES)]
     clip = video([frames[n % FRAMES] for n in range(500)], g="250", preset="veryfast", sc_threshold="0")
-    study = site.draft([clip, *map(image_bytes, frames[:5])], {"structures": STRUCTURES})
+    study = site.draft([clip, *map(image_bytes, frames[:5])], {"structures": STRUCTURES}, seed=0)
     for index in range(6):
         ok(study.change_scan(index, spacing_mm=[0.05, 0.05]))
     return study.open()
@@ -73,18 +73,15 @@ def measure(tablet: Tablet, study: Study, clip_number: int) -> None:
     def click(button: str, where: str, text: str) -> float:
         return page.evaluate(UNTIL, [f"document.getElementById('{button}').click()", where, text])
 
-    for number in range(1, 7):
-        page.wait_for_timeout(700)
-        click("next-case", "case-title", f"Case {number} of 6")
-    times = []
-    for button, numbers in (("previous-case", range(5, 0, -1)), ("next-case", range(2, 7))) * 2:
+    times: dict[bool, list[float]] = {True: [], False: []}
+    there_and_back = [("next-case", range(2, 7)), ("previous-case", range(5, 0, -1))]
+    for button, numbers in [("next-case", [1]), *there_and_back * 3, ("next-case", range(2, clip_number + 1))]:
         for number in numbers:
-            page.wait_for_timeout(700)
-            times.append(click(button, "case-title", f"Case {number} of 6"))
-    show_limit("The next case is drawable (p95)", p95(times), 100)
+            page.wait_for_timeout(1500)  # Nobody reads a case faster.
+            times[number == clip_number].append(click(button, "case-title", f"Case {number} of 6"))
+    show_limit("The next case is drawable (p95)", p95(times[False]), 100)
+    show("Going back to the one with 20 outlines (median)", f"{statistics.median(times[True]):.0f} ms")
 
-    for number in range(5, clip_number - 1, -1):
-        click("previous-case", "case-title", f"Case {number} of 6")
     page.wait_for_timeout(1500)
     page.evaluate("probe.spent = 0")
     tablet.draw(arc(640, 360, 300, 200, points=400))

@@ -12,8 +12,8 @@ def half_width(subject_means: Floats, without_each_expert: Floats) -> float:
     subjects, experts = len(subject_means), len(without_each_expert)
     if subjects < 2 or experts < 2:
         return np.nan
-    from_subjects = _sum_of_squares(subject_means) / (subjects - 1) / subjects
-    from_experts = _sum_of_squares(without_each_expert) * (experts - 1) / experts
+    from_subjects = sum_of_squares(subject_means) / (subjects - 1) / subjects
+    from_experts = sum_of_squares(without_each_expert) * (experts - 1) / experts
     variance = from_subjects + from_experts
     if variance < 1e-24:
         return 0.0
@@ -32,6 +32,7 @@ def means_by(group: NDArray[np.int64], sums: Floats, counts: Floats) -> Floats:
     return np.bincount(group, sums)[totals > 0] / totals[totals > 0]
 
 
-def _sum_of_squares(values: Floats) -> float:
+def sum_of_squares(values: Floats) -> float:
+    """About the mean."""
     deviations = values - values.sum() / len(values)
     return float(deviations @ deviations)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from app.agreement.answers import State
 from app.agreement.consensus import Flags
-from app.agreement.intervals import Floats
+from app.agreement.intervals import Floats, sum_of_squares
 from app.agreement.pairs import MAIN_METRIC, Metric
 from app.agreement.report import Level
 from app.agreement.scoring import Scores
@@ -56,6 +56,7 @@ class Stack:
         self.case = _numbered(unit.case.key for unit in self.units)
         # A case with no subject is taken to be a subject of its own.
         self.subject = _numbered(unit.case.subject or (unit.case.key,) for unit in self.units)
+        self._latest: tuple[Metric, Floats] | None = None
 
     @cached_property
     def scopes(self) -> list[Scope]:
@@ -87,18 +88,21 @@ class Stack:
     def has_metric(self, metric: Metric) -> Flags:
         return np.array([metric in unit.pairs for unit in self.units], bool)
 
-    def pairs(self, metric: Metric, rows: slice = slice(None)) -> Floats:
-        """(units, raters in `rows`, raters), without the pairs that are not independent."""
-        blank = np.full((self.size, self.size), np.nan)
-        values = np.array([unit.pairs.get(metric, blank)[rows] for unit in self.units])
-        return np.where((self.independent & self.independent.transpose(0, 2, 1))[:, rows], values, np.nan)
+    def pairs(self, metric: Metric) -> Floats:
+        """(units, raters, raters), without the pairs that are not independent."""
+        if self._latest is None or self._latest[0] != metric:  # One at a time: a large study's are large.
+            blank = np.full((self.size, self.size), np.nan)
+            values = np.array([unit.pairs.get(metric, blank) for unit in self.units])
+            values[~(self.independent & self.independent.transpose(0, 2, 1))] = np.nan
+            self._latest = metric, values
+        return self._latest[1]
 
     def among_experts(self, metric: Metric, chosen: Flags | bool = True) -> Series:
         """`chosen` narrows the panel: (experts,) or (units, experts)."""
         experts = self.panel.experts
         counted = self.analysed[:, :experts] & chosen & self.has_metric(metric)[:, None]
         wanted = counted[:, :, None] & counted[:, None, :] & ~np.eye(experts, dtype=bool)
-        matrix = np.where(wanted, self.pairs(metric, slice(experts))[:, :, :experts], np.nan)
+        matrix = np.where(wanted, self.pairs(metric)[:, :experts, :experts], np.nan)
         first, second = np.triu_indices(experts, 1)
         sums, counts = np.nansum(matrix, axis=2), (~np.isnan(matrix)).sum(axis=2)
         return Series(
@@ -114,7 +118,7 @@ class Stack:
     def with_experts(self, index: int, metric: Metric, chosen: Flags | bool = True) -> Series:
         experts, rater = self.panel.experts, self.panel.raters[index]
         wanted = self.paired_with(index) & chosen & self.has_metric(metric)[:, None]
-        values = np.where(wanted, self.pairs(metric, slice(index, index + 1))[:, 0, :experts], np.nan)
+        values = np.where(wanted, self.pairs(metric)[:, index, :experts], np.nan)
         sums, counts = np.nan_to_num(values), (~np.isnan(values)).astype(float)
         return Series(
             f"{rater.kind}-expert",
@@ -154,7 +158,7 @@ def mean_of(values: Floats) -> float | None:
 
 
 def sd_of(values: Floats) -> float | None:
-    return float(values.std(ddof=1)) if len(values) > 1 else None
+    return (sum_of_squares(values) / (len(values) - 1)) ** 0.5 if len(values) > 1 else None
 
 
 def _whole_then_less(whole: Floats, of_each_expert: Floats) -> Floats:

@@ -2,33 +2,49 @@
 
 import threading
 from collections.abc import Sequence
-from functools import lru_cache
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
 from app.imaging.clips import frames_at
-from app.imaging.stills import jpeg_bytes
+from app.imaging.stills import Picture, jpeg_bytes
 
 # Reaching a frame means decoding from the keyframe before it, so its neighbours come nearly free.
-BLOCK = 12
+NEIGHBOURS = 24
+FRAMES_KEPT = 600
+
+_frames: dict[tuple[Path, int], Future[bytes]] = {}  # Oldest first.
+_lock = threading.Lock()
+_decoders = ThreadPoolExecutor(4)
 
 
 def frame_jpeg(clip: Path, times: Sequence[float], size: tuple[int, int], index: int) -> bytes:
-    first = index - index % BLOCK
-    return _block(clip, tuple(times[first : first + BLOCK]), size).jpeg(index - first)
+    with _lock:
+        known = _frames.get((clip, index))
+        if known is None or (known.done() and known.exception()):
+            near = range(max(index - NEIGHBOURS, 0), min(index + NEIGHBOURS + 1, len(times)))
+            wanted: dict[int, Future[bytes]] = {n: Future() for n in near if n == index or (clip, n) not in _frames}
+            for key in list(_frames)[:-FRAMES_KEPT]:
+                del _frames[key]
+            _frames.update({(clip, n): frame for n, frame in wanted.items()})
+            _decoders.submit(_decode, clip, times, size, wanted, index)
+            known = wanted[index]
+    return known.result()
 
 
-class _Block:
-    """Decoded once, by whichever request comes first; the others wait for it."""
-
-    def __init__(self, clip: Path, times: Sequence[float], size: tuple[int, int]) -> None:
-        self._source = clip, times, size
-        self._lock = threading.Lock()
-        self._jpegs: list[bytes] = []
-
-    def jpeg(self, index: int) -> bytes:
-        with self._lock:
-            self._jpegs = self._jpegs or [jpeg_bytes(picture) for picture in frames_at(*self._source)]
-        return self._jpegs[index]
-
-
-_block = lru_cache(maxsize=48)(_Block)
+def _decode(
+    clip: Path, times: Sequence[float], size: tuple[int, int], wanted: dict[int, Future[bytes]], first: int
+) -> None:
+    """Deliver frame `first`, then the others from the nearest outwards."""
+    passed: list[tuple[int, Picture]] = []
+    try:
+        for index, picture in zip(wanted, frames_at(clip, [times[n] for n in wanted], size), strict=True):
+            passed.append((index, picture))
+            for _ in range(min(len(passed), 2) if index >= first else 0):
+                ready, pixels = passed.pop()
+                wanted[ready].set_result(jpeg_bytes(pixels))
+        for ready, pixels in reversed(passed):
+            wanted[ready].set_result(jpeg_bytes(pixels))
+    except Exception as error:  # Raised again in each request that is waiting.
+        for frame in wanted.values():
+            if not frame.done():
+                frame.set_exception(error)

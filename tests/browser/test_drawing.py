@@ -5,6 +5,11 @@ import shapely
 from tests.support.tablet import arc, path
 
 DISC = np.pi * 50**2
+INK_AT = """(points) => points.map(([x, y]) => {
+  const layer = document.getElementById("outlines"), box = layer.getBoundingClientRect();
+  const ratio = layer.width / box.width;
+  return layer.getContext("2d").getImageData((x - box.left) * ratio, (y - box.top) * ratio, 1, 1).data[3];
+})"""
 
 
 def stored(tablet, structure="nerve"):
@@ -43,6 +48,7 @@ def test_what_is_stored_is_the_pens_path_at_any_zoom_ratio_and_orientation(seate
         shapes, (shapely.Polygon(first), shapely.Polygon(second), shapely.LineString(third)), strict=True
     ):
         assert shapely.hausdorff_distance(shape, drawn, 0.2) < 0.2
+    assert tablet.page.evaluate(INK_AT, tablet.on_screen([third[3], third[3] + (3, -3)])) == [255, 0]
 
 
 def test_every_sample_counts_on_a_secure_origin_too(seated, two_cases):

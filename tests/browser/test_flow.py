@@ -11,8 +11,7 @@ NUMBER_ON_SCREEN = """async ([bits, bar]) => {
   const context = document.getElementById("picture").getContext("2d");
   let number = 0;
   for (let bit = 0; bit < bits; bit++) {
-    const { x, y } = context.getTransform().transformPoint({ x: bit * bar + bar / 2, y: 10 });
-    number += (context.getImageData(x, y, 1, 1).data[0] > 127) << bit;
+    number += (context.getImageData(bit * bar + bar / 2, 10, 1, 1).data[0] > 127) << bit;
   }
   return number;
 }"""

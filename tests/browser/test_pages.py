@@ -9,11 +9,15 @@ from tests.support.site import drawn, ok
 from tests.support.studies import box
 from tests.support.tablet import arc
 
-SMALL_TARGETS = """() => [...document.querySelectorAll("button, a, input:not([type=checkbox]), select, label.choice, summary")]
-  .filter((each) => each.checkVisibility() && Math.min(each.offsetWidth, each.offsetHeight) < 44).map((each) => each.outerHTML)"""
+SMALL_TARGETS = """() => {
+  const controls = "button, a, input:not([type=checkbox]), select, label.choice, summary";
+  const isSmall = (each) => each.checkVisibility() && Math.min(each.offsetWidth, each.offsetHeight) < 44;
+  return [...document.querySelectorAll(controls)].filter(isSmall).map((each) => each.outerHTML);
+}"""
 PIXEL = """async ([x, y]) => {
   await new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
-  const context = document.getElementById("canvas").getContext("2d"), at = context.getTransform().transformPoint({ x, y });
+  const context = document.getElementById("canvas").getContext("2d");
+  const at = context.getTransform().transformPoint({ x, y });
   return [...context.getImageData(at.x, at.y, 1, 1).data.slice(0, 3)];
 }"""
 

@@ -96,7 +96,7 @@ def test_a_clip_cut_short_is_refused_although_its_start_plays(tmp_path):
     noise = np.random.default_rng(0).integers(0, 255, (20, 120, 160, 3), np.uint8)
     read(tmp_path, video(noise))
     whole = (tmp_path / "clip.mp4").read_bytes()  # Its index is at the front.
-    with pytest.raises(Problem, match="cut short|damaged"):
+    with pytest.raises(Problem, match=r"cut short|damaged"):
         read(tmp_path, whole[: len(whole) * 2 // 3])
 
 

@@ -1,6 +1,7 @@
 """A tablet in Chromium, driven by trusted pen and touch events."""
 
 import re
+from itertools import pairwise
 
 import numpy as np
 from playwright.sync_api import expect
@@ -12,13 +13,11 @@ CHROMIUM_OPTIONS = [
     f"--host-resolver-rules=MAP {HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
 
-# The product's own idea of where the frame is would prove nothing, so it is read off what is painted.
-PAINTED_FRAME = """async (id) => {
+# The product's own idea of where the frame is would prove nothing, so it is read off the page's layout.
+SHOWN_FRAME = """async () => {
   await new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
-  const canvas = document.getElementById(id), box = canvas.getBoundingClientRect();
-  const { a, d, e, f } = canvas.getContext("2d").getTransform();
-  const [across, down] = [box.width / canvas.width, box.height / canvas.height];
-  return [[a * across, d * down], [box.left + e * across, box.top + f * down]];
+  const picture = document.getElementById("picture"), box = picture.getBoundingClientRect();
+  return [[box.width / picture.width, box.height / picture.height], [box.left, box.top]];
 }"""
 
 
@@ -28,7 +27,7 @@ def arc(x, y, across, down=None, start=0, stop=355, points=40):
 
 
 def path(*corners, points=6):
-    return np.concatenate([np.linspace(a, b, points) for a, b in zip(corners, corners[1:], strict=False)])
+    return np.concatenate([np.linspace(a, b, points) for a, b in pairwise(corners)])
 
 
 class Tablet:
@@ -50,7 +49,7 @@ class Tablet:
 
     def placement(self):
         self.page.bring_to_front()
-        return np.array(self.page.evaluate(PAINTED_FRAME, "picture"))
+        return np.array(self.page.evaluate(SHOWN_FRAME))
 
     def on_screen(self, points):
         scale, corner = self.placement()

@@ -6,7 +6,7 @@
 /** @import { Reading } from "./types.js" */
 import { make } from "../dom.js";
 
-const FETCH_AHEAD = 10;
+const FETCH_AHEAD = 12;
 const FRAMES_KEPT = 150;
 
 /** Emits "change". */
@@ -54,6 +54,7 @@ export class Cine extends EventTarget {
   close() {
     this.#closed = true;
     this.playing = false;
+    if (!this.video.src) return;
     this.video.removeAttribute("src");
     this.video.load();
   }

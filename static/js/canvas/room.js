@@ -19,6 +19,7 @@ import { Viewport } from "./viewport.js";
 
 /** The prompt sits here, above the picture. */
 const HEADROOM_PX = 48;
+const SHOWN_AFTER_MS = 120;
 
 /** Emits "change" whenever anything that the panels show may have changed, and "signed-out". */
 export class Room extends EventTarget {
@@ -68,9 +69,8 @@ export class Room extends EventTarget {
       if (this.#wanted !== id) return;
       this.#swap(loaded);
       this.viewport.show(loaded.reading);
-      await this.refresh();
     } catch (error) {
-      if (this.reading.id !== id) this.#explain("That case cannot be opened.", error);
+      this.#explain("That case cannot be opened.", error);
     }
   }
 
@@ -114,8 +114,16 @@ export class Room extends EventTarget {
     const next = this.cases.toDoAfter(reading.id);
     say(`${this.cases.nameOf(reading.id)} submitted`);
     reading.locked = reading.submitted = true;
-    await this.goTo((next ?? reading).id);
+    if (next) await this.goTo(next.id);
+    this.changed();
     return !next;
+  }
+
+  /** What can wait until the case is on the screen. A case that was fetched ahead may have changed since. */
+  #getAhead() {
+    this.cases.prefetchAround(this.reading.id);
+    this.refresh().catch(() => {}); // If it has, a save's base revision still catches that.
+    this.open.cine.warm();
   }
 
   /** @param {Loaded} loaded */
@@ -144,8 +152,7 @@ export class Room extends EventTarget {
     for (const part of [store, cine]) part.addEventListener("change", this.changed);
     this.activity.timeCase(reading.locked ? null : reading.id);
     remember(`case.${sync.outbox.seat}`, reading.id);
-    this.cases.prefetchAround(reading.id);
-    setTimeout(() => cine.warm(), 300);
+    setTimeout(() => this.open.store === store && this.#getAhead(), SHOWN_AFTER_MS);
     return { store, cine, toolbox: new Toolbox({ store, viewport, ink, say }, tool) };
   }
 

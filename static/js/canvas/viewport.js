@@ -67,6 +67,11 @@ export class Viewport extends EventTarget {
     this.#place(to[0] - left - x * this.scale, to[1] - top - y * this.scale);
   }
 
+  /** The CSS transform that puts an element of the frame's own size in its place. */
+  get placement() {
+    return `translate(${this.#x}px, ${this.#y}px) scale(${this.scale})`;
+  }
+
   /**
    * Clear a canvas that covers the element, and return its context set to draw in pixels of the frame.
    * @param {HTMLCanvasElement} canvas

@@ -1,30 +1,43 @@
 /** Areas and lengths of answers, by the server's rules: the union of the parts, less holes, within the frame. */
 /** @import { Outline, Point } from "../types.js" */
 /** @typedef {{width: number, height: number}} Frame */
-import { crossingsAt, densify, distance } from "./paths.js";
+import { densify, distance } from "./paths.js";
 
 const LEVELS = 256;
 
 /**
- * The stretches of the level `y` that the outlines cover within the frame.
+ * For each of `count` evenly spaced levels, the stretches of it that the outlines cover within the frame.
  * @param {Outline[]} outlines
- * @param {number} y
+ * @param {{first: number, step: number, count: number}} levels
  * @param {number} width
  */
-function coveredAt(outlines, y, width) {
-  const windings = outlines.map((outline) => [outline.points, ...(outline.holes ?? [])].map(() => 0));
-  const crossings = outlines
-    .flatMap((outline, part) =>
-      [outline.points, ...(outline.holes ?? [])].flatMap((path, ring) =>
-        crossingsAt(path, y).map((each) => ({ ...each, part, ring })),
-      ),
-    )
-    .sort((a, b) => a.x - b.x);
-  return crossings.flatMap(({ x, turn, part, ring }, index) => {
-    windings[part][ring] += turn;
-    const inside = windings.some(([outer, ...holes]) => outer && !holes.some(Boolean));
-    return inside ? [[x, crossings[index + 1].x].map((end) => Math.min(Math.max(end, 0), width))] : [];
-  });
+function coveredAt(outlines, { first, step, count }, width) {
+  /** @type {{x: number, turn: number, part: number, ring: number}[][]} */
+  const crossings = Array.from({ length: count }, () => []);
+  /** @param {number} y */
+  const levelFrom = (y) => Math.min(Math.max(Math.ceil((y - first) / step), 0), count);
+  const windings = outlines.map((outline, part) =>
+    [outline.points, ...(outline.holes ?? [])].map((path, ring) => {
+      for (let i = 0, j = path.length - 1; i < path.length; j = i++) {
+        const a = path[j];
+        const b = path[i];
+        for (let level = levelFrom(Math.min(a[1], b[1])); level < levelFrom(Math.max(a[1], b[1])); level++) {
+          const x = a[0] + ((first + level * step - a[1]) * (b[0] - a[0])) / (b[1] - a[1]);
+          crossings[level].push({ x: Math.min(Math.max(x, 0), width), turn: Math.sign(b[1] - a[1]), part, ring });
+        }
+      }
+      return 0;
+    }),
+  );
+  return crossings.map((row) =>
+    row
+      .sort((a, b) => a.x - b.x)
+      .flatMap(({ x, turn, part, ring }, index) => {
+        windings[part][ring] += turn;
+        const inside = windings.some((rings) => rings[0] && rings.every((winding, hole) => !hole || !winding));
+        return inside ? [[x, row[index + 1].x]] : [];
+      }),
+  );
 }
 
 /**
@@ -44,12 +57,9 @@ function heightsOf(outlines, frame) {
 export function areaOf(outlines, frame) {
   const [top, bottom] = heightsOf(outlines, frame);
   if (!(bottom > top)) return 0;
-  let total = 0;
-  for (let level = 0.5; level < LEVELS; level++) {
-    for (const [left, right] of coveredAt(outlines, top + ((bottom - top) * level) / LEVELS, frame.width))
-      total += right - left;
-  }
-  return (total * (bottom - top)) / LEVELS;
+  const step = (bottom - top) / LEVELS;
+  const stretches = coveredAt(outlines, { first: top + step / 2, step, count: LEVELS }, frame.width).flat();
+  return stretches.reduce((total, [left, right]) => total + (right - left) * step, 0);
 }
 
 /**
@@ -78,10 +88,6 @@ export function lineLength(outlines, frame, [across, down] = [1, 1]) {
  */
 export function isUsable(outline, frame) {
   if (outline.type === "polyline") return lineLength([outline], frame) > 0;
-  const [top, bottom] = heightsOf([outline], frame);
-  for (let y = Math.ceil(top - 0.5) + 0.5; y < bottom; y++) {
-    if (coveredAt([outline], y, frame.width).some(([left, right]) => Math.ceil(right - 0.5) > Math.ceil(left - 0.5)))
-      return true;
-  }
-  return false;
+  const stretches = coveredAt([outline], { first: 0.5, step: 1, count: frame.height }, frame.width).flat();
+  return stretches.some(([left, right]) => Math.ceil(right - 0.5) > Math.ceil(left - 0.5));
 }

@@ -30,28 +30,19 @@ export function ringArea(ring) {
 }
 
 /**
- * Where a ring crosses the level `y`, and in which direction.
- * @param {Point[]} ring
- * @param {number} y
- */
-export function crossingsAt(ring, y) {
-  const found = [];
-  for (let i = 0, j = ring.length - 1; i < ring.length; j = i++) {
-    const a = ring[j];
-    const b = ring[i];
-    if (a[1] <= y !== b[1] <= y)
-      found.push({ x: a[0] + ((y - a[1]) * (b[0] - a[0])) / (b[1] - a[1]), turn: b[1] > a[1] ? 1 : -1 });
-  }
-  return found;
-}
-
-/**
  * By the non-zero winding rule, as on the server.
  * @param {Point[]} ring
  * @param {Point} point
  */
 export function encloses(ring, [x, y]) {
-  return crossingsAt(ring, y).reduce((winding, crossing) => winding + (crossing.x <= x ? crossing.turn : 0), 0) !== 0;
+  let winding = 0;
+  for (let i = 0, j = ring.length - 1; i < ring.length; j = i++) {
+    const a = ring[j];
+    const b = ring[i];
+    const crosses = a[1] <= y !== b[1] <= y && a[0] + ((y - a[1]) * (b[0] - a[0])) / (b[1] - a[1]) <= x;
+    if (crosses) winding += Math.sign(b[1] - a[1]);
+  }
+  return winding !== 0;
 }
 
 /** @type {(a: Point, b: Point, point: Point) => number} */

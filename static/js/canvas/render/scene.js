@@ -1,7 +1,7 @@
 /** The two lower layers, the picture and the outlines, and the scale bar. */
 /** @import { Store } from "../store.js" */
 /** @import { Viewport } from "../viewport.js" */
-import { byId, oncePerFrame } from "../../dom.js";
+import { byId, contextOf, oncePerFrame } from "../../dom.js";
 import { paintShapes } from "./outlines.js";
 
 const LONGEST_BAR_PX = 130;
@@ -18,7 +18,7 @@ export class Scene {
     this.paintPicture = oncePerFrame(() => this.#paintPicture());
     this.paintOutlines = oncePerFrame(() => this.#paintOutlines());
     viewport.addEventListener("change", () => {
-      this.paintPicture();
+      byId("picture").style.transform = viewport.placement;
       this.paintOutlines();
       this.#showScale();
     });
@@ -43,9 +43,10 @@ export class Scene {
   #paintPicture() {
     if (!this.#picture || !this.#store) return;
     const { width, height } = this.#store.reading;
-    this.viewport
-      .begin(byId("picture", HTMLCanvasElement))
-      .drawImage(this.#picture, 0, 0, width, height, 0, 0, width, height);
+    const canvas = byId("picture", HTMLCanvasElement);
+    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+    // At its own size: panning and zooming then only move it, and a video's padding falls outside.
+    contextOf(canvas).drawImage(this.#picture, 0, 0);
   }
 
   #paintOutlines() {
