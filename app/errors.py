@@ -34,13 +34,19 @@ class Conflict(Problem):
     title = "Not possible now"
 
 
+_PLAINER = {
+    "union_tag_not_found": "needs a type: polygon, polyline or mask",
+    "tuple_type": "should be a pair of numbers, such as [10, 20]",
+}
+
+
 def describe_invalid(errors: Iterable[Mapping[str, Any]]) -> str:
     """Pydantic's first few errors as one line, without echoing the input."""
     lines = []
     for error in errors:
         place = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in error["loc"])
         place = place.removeprefix(".body").lstrip(".")
-        message = error["msg"].removeprefix("Value error, ")
+        message = _PLAINER.get(error["type"]) or error["msg"].removeprefix("Value error, ")
         lines.append(f"{place}: {message}" if place else message)
     more = f" (and {len(lines) - 3} more)" if len(lines) > 3 else ""
     return "; ".join(lines[:3]) + more

@@ -12,6 +12,9 @@ from app.agreement.panel import Panel
 from app.agreement.report import Accounting, Coverage, People, RaterRow, Spread
 from app.agreement.series import Stack, mean_of, sd_of
 
+CODE = r"[A-Za-z]?\d+"
+LONGEST_LABEL = 18
+
 
 def accounting(stack: Stack) -> Accounting:
     states = stack.states[:, : stack.panel.experts]
@@ -42,15 +45,19 @@ def coverage(stack: Stack) -> Iterator[Coverage]:
 
 
 def rater_rows(panel: Panel) -> list[RaterRow]:
-    """People appear under codes. Keys that are codes already, such as e07, are kept."""
-    keep = all(re.fullmatch(r"[A-Za-z]?\d+", r.key) for r in panel.raters if r.kind != "device")
+    """People appear under codes, as do devices whose names would not fit a table. A key such as e07 is one already."""
+    keep = all(re.fullmatch(CODE, rater.key) for rater in panel.raters if rater.kind != "device")
+    names = Counter(rater.name or rater.key for rater in panel.raters if rater.kind == "device")
+    by_name = all(len(name) <= LONGEST_LABEL and times == 1 for name, times in names.items())
+    keep_devices = all(re.fullmatch(CODE, rater.key) for rater in panel.raters if rater.kind == "device")
     numbers: Counter[str] = Counter()
     rows = []
     for rater in panel.raters:
         numbers[rater.kind] += 1
-        code = rater.key.upper() if keep else f"{rater.kind[0].upper()}{numbers[rater.kind]:02}"
-        label = rater.name or rater.key if rater.kind == "device" else code
-        rows.append(RaterRow(key=rater.key, kind=rater.kind, label=label))
+        name = rater.name or rater.key if rater.kind == "device" else None
+        is_code = keep_devices if name else keep
+        code = rater.key.upper() if is_code else f"{rater.kind[0].upper()}{numbers[rater.kind]:02}"
+        rows.append(RaterRow(key=rater.key, kind=rater.kind, name=name, label=name if name and by_name else code))
     return rows
 
 

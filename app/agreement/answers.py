@@ -56,10 +56,11 @@ def answer_of(rater: Rater, entries: Sequence[Annotation], case: Case, target: T
         entries = [entry for entry in entries if entry.submitted]
     shapes = [shape for entry in entries for shape in entry.shapes]
     if not all(is_right_kind(shape, target.geometry, by_device=is_device) for shape in shapes):
-        return Answer(State.WRONG_GEOMETRY)
+        # Leaving it out would flatter a device.
+        return Answer(State.MISSED if is_device else State.WRONG_GEOMETRY)
     if settings.blinded and any(entry.unblinded for entry in entries):
         return Answer(State.UNBLINDED)
-    assisted_by = frozenset(entry.assisted_by for entry in entries if entry.assisted_by)
+    assisted_by = frozenset(entry.assisted_by.casefold() for entry in entries if entry.assisted_by)
     if target.geometry == "area":
         if (region := rasterise(shapes, case.width, case.height)).area:
             return Answer(State.DRAWN, shapes, region=region, assisted_by=assisted_by)

@@ -16,13 +16,13 @@ def against_experts(stack: Stack) -> Iterator[Difference]:
     for geometry, metric in stack.main_metrics.items():
         margin = settings.margin_dice if geometry == "area" else settings.margin_hausdorff_norm
         for index in stack.panel.compared:
-            its = stack.with_experts(index, metric)
+            its, is_device = stack.with_experts(index, metric), stack.panel.raters[index].kind == "device"
             # The yardstick is the same experts on the same structures as the device is judged by.
             theirs = stack.among_experts(metric, stack.paired_with(index))
             for scope in stack.scopes:
                 rows = stack.rows_of(geometry, scope)
                 if len(rows := rows[stack.analysed[rows, index]]):
-                    yield _difference(stack, its, theirs, scope, rows, margin)
+                    yield _difference(stack, its, theirs, scope, rows, margin if is_device else None)
 
 
 def between_devices(stack: Stack) -> Iterator[Difference]:

@@ -28,7 +28,8 @@ class _Row(BaseModel):
 class RaterRow(_Row):
     key: str
     kind: RaterKind
-    label: str = Field(description="A person's code, or a device's name")
+    name: str | None = Field(description="A device's")
+    label: str = Field(description="What tables and figures call them: a code, or a device's name if that is short")
 
 
 class StructureRow(_Row):
@@ -252,6 +253,10 @@ class Report(_Row):
     distributions: list[Distribution]
     breakdowns: list[Breakdown]
     repeat_reads: list[RepeatRead]
+
+    def full_name(self, rater: str) -> str:
+        row = next(row for row in self.raters if row.key == rater)
+        return f"{row.name} ({row.label})" if row.name and row.name != row.label else row.label
 
     def label(self, rater: str) -> str:
         return next(row.label for row in self.raters if row.key == rater)

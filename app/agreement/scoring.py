@@ -99,7 +99,7 @@ def _score_unit(panel: Panel, case: Case, target: Target, annotations: Sequence[
     independent = np.ones((len(panel.raters),) * 2, bool)
     for column, answer in enumerate(unit.answers):
         if answer.assisted_by:
-            independent[:, column] = [rater.key not in answer.assisted_by for rater in panel.raters]
+            independent[:, column] = [not answer.assisted_by & rater.names for rater in panel.raters]
 
     first, second = panel.random_panels
     panels = np.concatenate([panel.whole_then_less_one, first])

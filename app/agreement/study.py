@@ -8,7 +8,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from app.geometry.fit import Geometry, mask_size_fault
-from app.geometry.shapes import MAX_SHAPES, Shape, Side, check_amount
+from app.geometry.shapes import MAX_SHAPES, NULL_IS_MISSING, Shape, Side, check_amount
 from app.words import name_from_key
 
 Key = Annotated[str, Field(min_length=1, max_length=200)]
@@ -122,6 +122,11 @@ class Rater(_Part):
     qualifications: list[str] = []
     structures: list[str] | None = Field(default=None, description="What a device marks; all if missing")
 
+    @property
+    def names(self) -> set[str]:
+        """What an annotation's `assisted_by` may call it."""
+        return {name.casefold() for name in (self.key, self.name) if name}
+
     def declares(self, target: Target) -> bool:
         if self.kind != "device" or self.structures is None:
             return True
@@ -133,7 +138,7 @@ class Annotation(_Part):
     rater: str
     structure: str
     state: Literal["drawn", "not_visible"]
-    shapes: list[Shape] = Field(default=[], max_length=MAX_SHAPES)
+    shapes: Annotated[list[Shape], NULL_IS_MISSING] = Field(default=[], max_length=MAX_SHAPES)
     submitted: bool = True
     round: int = Field(default=1, ge=1)
     assisted_by: str | None = Field(default=None, description="The device whose proposal it began as")
@@ -149,9 +154,9 @@ class Annotation(_Part):
 
 class Study(_Part):
     format: Literal["sonaccord-study/1"]
-    name: str = "Study"
+    name: Annotated[str, NULL_IS_MISSING] = "Study"
     simulated: bool = False
-    settings: Settings = Settings()
+    settings: Annotated[Settings, NULL_IS_MISSING] = Settings()
     regions: list[BodyRegion] = []
     structures: list[Structure]
     subjects: list[Subject] = []

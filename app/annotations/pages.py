@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import Form, Request, Response
 from sqlalchemy import select
 
-from app.access.blinding import cases_before_results
+from app.access.blinding import cases_before_results, record_shown
 from app.access.rules import CaseCoordinator, Person, Public, StudyCoordinator, StudyRater, page_router
 from app.access.scoped import in_study
 from app.annotations import readings
@@ -39,15 +39,19 @@ def seat_cases(member: StudyCoordinator, request: Request, session: Db, seat: st
     sources: dict[str, list[str]] = {}
     for case_id, source in session.execute(used.where(Reading.rater_id == rater.id).distinct()):
         sources.setdefault(case_id, []).append(source)
+    rows, is_blind = session.execute(cases.order_by(Case.position)).all(), cases_before_results(session, member) > 0
+    if not is_blind and rater is not member.seat:
+        record_shown(session, member, "comments", [case.key for case, reading in rows if reading and reading.comment])
+        session.commit()
     return page(
         request,
         "annotations/seat.html",
         member=member,
         seat=rater,
-        rows=session.execute(cases.order_by(Case.position)).all(),
+        rows=rows,
         sources=sources,
         regions=protocol_of(member.study).region_names,
-        is_blind=cases_before_results(session, member) > 0,
+        is_blind=is_blind,
     )
 
 

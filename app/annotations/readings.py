@@ -4,6 +4,7 @@ from sqlalchemy import select
 from sqlalchemy.dialects.sqlite import insert
 from sqlalchemy.orm import Session
 
+from app.access.blinding import record_shown
 from app.access.membership import CaseMember
 from app.access.record import put_on_record
 from app.db import now
@@ -64,6 +65,8 @@ def reopen(session: Session, member: CaseMember, seat: Rater, reason: str) -> No
     if not reading.submitted_at:
         raise Conflict(f"{seat.code} has not submitted this case.")
     reading.submitted_at = None
+    if seat is member.seat:  # Having finished, they were free to see how they compared.
+        record_shown(session, member, "own case reopened", [member.case.key])
     put_on_record(session, member, "Reopened a case", f"{member.case.key} for {seat.code}: {reason}")
 
 

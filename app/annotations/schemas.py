@@ -1,9 +1,9 @@
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, model_validator
 
 from app.geometry.fit import Geometry
-from app.geometry.shapes import MAX_SHAPES, Shape, check_amount
+from app.geometry.shapes import MAX_SHAPES, NULL_IS_MISSING, Shape, check_amount
 from app.web.fields import Prose
 
 SHAPES = TypeAdapter(list[Shape])
@@ -18,7 +18,7 @@ class Save(BaseModel):
     )
 
     state: State = Field(description="unanswered takes an answer back")
-    shapes: list[Shape] = Field(default=[], max_length=MAX_SHAPES)
+    shapes: Annotated[list[Shape], NULL_IS_MISSING] = Field(default=[], max_length=MAX_SHAPES)
     base_revision: int | None = Field(
         default=None, ge=0, description="The revision that this replaces, 0 for none. If it is stale: 409"
     )

@@ -1,5 +1,6 @@
 """`sonaccord score`."""
 
+import io
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,7 +10,8 @@ from app.agreement.reporting import build_report
 from app.agreement.scoring import score_study
 from app.agreement.study import Study
 from app.errors import Problem
-from app.exchange.mask_folder import Foreground, read_mask_folder
+from app.exchange.mask_folder import read_mask_folder
+from app.exchange.mask_objects import Foreground
 from app.exchange.study_file import read_study_file
 from app.reports.content.summary import opening
 from app.reports.content.wording import SHORT, comparison_name, scope_name
@@ -56,6 +58,8 @@ def _print_summary(report: Report) -> None:
     from rich.console import Console
     from rich.table import Column, Table
 
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # Not every terminal has the arrows and dashes.
     console = Console(markup=False, emoji=False, highlight=False)
     for paragraph in opening(report):
         console.print(paragraph, end="\n\n")

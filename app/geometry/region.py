@@ -42,6 +42,9 @@ class Region:
         counts = np.diff(self._transposed().edges, prepend=0, append=self.width * self.height).tolist()
         return Mask(type="mask", rle=Rle(size=(self.height, self.width), counts=counts))
 
+    def inverted(self) -> "Region":
+        return Region(np.setxor1d(self.edges, [0, self.width * self.height]), self.width, self.height)
+
     def cropped(self) -> tuple[NDArray[np.bool_], int, int]:
         """The smallest array that holds a region that is not empty, with its left and top."""
         top = int(self.edges[0]) // self.width

@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel, ConfigDict, Field, GetPydanticSchema, field_validator, model_validator
-from pydantic_core import core_schema
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, GetPydanticSchema, field_validator, model_validator
+from pydantic_core import PydanticUseDefault, core_schema
 
 MAX_SIDE = 8192
 MAX_COORDINATE = 100_000
@@ -19,6 +19,16 @@ MAX_LENGTH_PX = 200_000
 Point = tuple[
     Annotated[float, Field(strict=True, allow_inf_nan=False)], Annotated[float, Field(strict=True, allow_inf_nan=False)]
 ]
+
+
+def _default_for_null(value: Any) -> Any:
+    if value is None:
+        raise PydanticUseDefault
+    return value
+
+
+# Many programs write null where they have nothing to say.
+NULL_IS_MISSING = BeforeValidator(_default_for_null)
 
 
 def _as_array(points: list[tuple[float, float]]) -> NDArray[np.float64]:
@@ -52,12 +62,9 @@ class Polygon(_Shape):
 
     type: Literal["polygon"]
     points: Points
-    holes: list[Points] = Field(default=[], max_length=MAX_SHAPES, exclude_if=lambda holes: not holes)
-
-    @field_validator("holes", mode="before")
-    @classmethod
-    def _null_is_none(cls, holes: Any) -> Any:
-        return [] if holes is None else holes
+    holes: Annotated[list[Points], NULL_IS_MISSING] = Field(
+        default=[], max_length=MAX_SHAPES, exclude_if=lambda holes: not holes
+    )
 
 
 class Polyline(_Shape):

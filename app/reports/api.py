@@ -38,9 +38,11 @@ def _format(extension: str) -> Format:
 
 
 @router.get("/studies/{study}/report", response_model=Report)
-def report(member: StudyResults, scorer: Scoring) -> Response:
+def report(member: StudyResults, session: Db, scorer: Scoring) -> Response:
     """The agreement report, computed from the annotations as they are now."""
-    return Response(scorer.ask(member.study.id, tasks.report_json), media_type="application/json")
+    content = scorer.ask(member.study.id, tasks.report_json)
+    _showing(session, member, "report", None)
+    return Response(content, media_type="application/json")
 
 
 @router.get("/studies/{study}/report.{extension}", response_class=Response)
@@ -137,11 +139,11 @@ def freeze_report(member: StudyResults, session: Db, context: Ctx, scorer: Scori
 def frozen_file(member: StudyResults, session: Db, context: Ctx, frozen: str, name: str) -> Response:
     """`name` is study.json, or report. and a format."""
     found = in_study(session, member, FrozenReport, frozen)
-    media_type, shows = "application/json", "all"
+    media_type, every_case = "application/json", True
     if name != STUDY_FILE:
         chosen = _format(name.partition("report.")[2] if name.startswith("report.") else "")
-        media_type, shows = chosen.media_type, chosen.shows
+        media_type, every_case = chosen.media_type, chosen.every_case
         if latest_jobs(session, [found.id])[found.id].state != "done":
             raise Conflict("This frozen report is not ready.")
-    _showing(session, member, "frozen report", {"all": None, "figures": tuple(found.pictured), "none": ()}[shows])
+    _showing(session, member, "frozen report", None if every_case else tuple(found.pictured))
     return download(context.storage.path(found.file(name)).read_bytes(), f"{found.label}-{name}", media_type)

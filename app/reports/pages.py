@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import Query, Request, Response
 from sqlalchemy import select
 
+from app.access.blinding import record_shown
 from app.access.rules import CaseResults, StudyResults, page_router
 from app.agreement.behind import Behind
 from app.agreement.pairs import higher_is_better
@@ -40,6 +41,8 @@ def behind(
     member: StudyResults, request: Request, session: Db, scorer: Scoring, cell: Annotated[Behind, Query()]
 ) -> Response:
     title, rows, names = scorer.ask(member.study.id, tasks.behind, cell)
+    record_shown(session, member, "scores", {row.case for row in rows})
+    session.commit()
     return page(
         request,
         "reports/behind.html",

@@ -29,8 +29,7 @@ def pictured(source: Source) -> tuple[str, ...]:
 
 
 def export(source: Source, extension: str) -> tuple[bytes, Shown]:
-    shows = formats.FORMATS[extension].shows
-    return formats.export(source, extension), None if shows == "all" else pictured(source) if shows == "figures" else ()
+    return formats.export(source, extension), None if formats.FORMATS[extension].every_case else pictured(source)
 
 
 def whole_study(source: Source) -> bytes:

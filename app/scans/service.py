@@ -115,7 +115,7 @@ def delete_scan(session: Session, study: Study, scan: Scan) -> None:
 
 
 def describe_scans(session: Session, member: Member, only: Scan | None = None) -> list[ScanOut]:
-    # A file's name can hold the answer, so it is hidden from a coordinator who is still drawing.
+    # A file's name or a subject's code can hold the answer, so both are hidden from a coordinator who is still drawing.
     is_blind = cases_before_results(session, member) > 0
     query = (
         select(Scan, Case.id, Case.frame, Case.practice, Job, Subject.code)
@@ -137,7 +137,7 @@ def describe_scans(session: Session, member: Member, only: Scan | None = None) -
             case=case_id,
             frame=frame,
             practice=bool(practice),
-            subject=subject,
+            subject=None if is_blind else subject,
         )
         for scan, case_id, frame, practice, job, subject in session.execute(
             query.where(Scan.id == only.id) if only else query

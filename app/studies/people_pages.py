@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 
 from app.access.blinding import frames_shown
 from app.access.membership import Member
+from app.access.record import put_on_record
 from app.access.rules import Person, StudyCoordinator, page_router
 from app.access.scoped import in_study
 from app.accounts.links import give_seat, make_link
@@ -19,7 +20,7 @@ from app.studies.progress import case_count, seat_progress
 from app.studies.protocol import protocol_of
 from app.tables import Coordinator, Model, Rater, User
 from app.web.dependencies import Ctx, Db
-from app.web.fields import Name, OptionalName
+from app.web.fields import Name, OptionalName, Prose
 from app.web.templating import go_to, page
 
 router = page_router()
@@ -109,6 +110,21 @@ def add_device(
 ) -> Response:
     seat = seats.add_seat(session, member, kind="device", name=name, structures=structures)
     return _token(request, session, context, member, seat)
+
+
+@router.post("/studies/{study}/seats/{seat}")
+def edit_seat(
+    member: StudyCoordinator,
+    session: Db,
+    seat: str,
+    centre: Annotated[OptionalName, Form()] = None,
+    qualifications: Annotated[Prose, Form()] = "",
+) -> Response:
+    rater = in_study(session, member, Rater, seat)
+    rater.centre, rater.qualifications = centre, [line.strip() for line in qualifications.splitlines() if line.strip()]
+    put_on_record(session, member, "Edited a seat's details", rater.code)
+    session.commit()
+    return go_to(f"/studies/{member.study.id}/seats/{seat}?saved")
 
 
 @router.post("/studies/{study}/seats/{seat}/renew")

@@ -25,9 +25,9 @@
       let rest = part.rows.slice(index + 1) + ("",)
       let span = 1 + rest.position(next => type(next) == str or next.starts_group)
       cells.push(table.hline(stroke: 0.3pt + rgb("#cfd6db")))
-      cells.push(table.cell(rowspan: span, breakable: span > 12, row.cells.first().text))
+      cells.push(table.cell(rowspan: span, breakable: span > 8, row.cells.first().text))
     }
-    cells += row.cells.slice(1).map(cell => if cell.text.len() > 32 and width > 4 { box(width: 30mm, cell.text) } else { cell.text })
+    cells += row.cells.slice(1).map(cell => cell.text)
   }
   set text(size: 8pt, number-width: "tabular")
   set par(justify: false)
@@ -60,10 +60,12 @@
       #text(9pt)[#strong(part.number + ".") #part.caption]
     ]
   } else {
-    block(breakable: part.rows.len() > 24, above: 1.6em)[
+    let whole = [
       #block(sticky: true, below: 0.7em, text(9pt)[#strong(part.number + ".") #part.title])
       #block(below: 0.6em, grid-of(part))
       #text(8pt, fill: muted, part.note)
     ]
+    // Only a short table is kept on one page: a long one would run off the foot of it.
+    context block(breakable: measure(whole, width: 176mm).height > 110mm, above: 1.6em, whole)
   }
 }

@@ -14,6 +14,8 @@ WAYS_TO_SEE = [
     "/cases/{case}/agreement/nerve",
     "/studies/{study}/study.json",
     "/studies/{study}/report.masks.zip",
+    "/studies/{study}/report",
+    "/studies/{study}/report.csv",
     "/studies/{study}/report.html",
     "/studies/{study}/report/figures/votes-1",
 ]
@@ -56,12 +58,12 @@ def test_looking_at_an_empty_case_or_after_finishing_breaks_no_blind(site):
     assert study.report()["accounting"]["analysed"] == 6
 
 
-def test_what_is_changed_after_a_look_and_a_reopening_is_left_out(site):
+def test_what_a_coordinator_changes_after_reopening_their_own_case_is_left_out(site):
     study = site.study()
     [case] = study.cases
     study.expert().finish(case, nerve=NERVE)
-    draw_as_coordinator(study)
-    study.coordinator.answers(case)
+    ok(study.page("/people/me"))
+    study.coordinator.finish(case, nerve=NERVE)
     seat = study.coordinator.get(f"/studies/{study.id}/read").text.split('data-seat="')[1][:16]
     ok(study.coordinator.post(f"/cases/{case}/seats/{seat}/reopen", data={"reason": "Second thoughts"}))
     assert study.api("GET", "/report").status_code == 403

@@ -48,7 +48,7 @@ def world(site, routes):
     colleague = study.expert()
     ok(colleague.api("PUT", f"/cases/{study.cases[0]}/comment", json={"text": OTHERS_COMMENT}))
     colleague.finish(study.cases[0], nerve=drawn(box(10, 10, float(OTHERS_POINT), 50)))
-    ok(study.change_scan(subject="S1"))
+    ok(study.change_scan(subject="secret-name-of-a-subject"))
     ids = {
         "study": study.id,
         "case": study.cases[0],

@@ -68,6 +68,11 @@ def test_a_device_misses_what_it_declares_and_is_not_scored_on_the_rest():
     assert {"rater": "ai", "missed": 1, "not_declared": ["fascia"]}.items() <= row(report["coverage"]).items()
 
 
+def test_a_devices_answer_of_the_wrong_kind_is_a_miss():
+    report = report_of(study_of([answer("e1", A), answer("ai", line((0, 0), (9, 9)))]))
+    assert (summary(report, comparison="device-expert")["mean"], row(report["coverage"])["missed"]) == (0, 1)
+
+
 def test_trainees_and_devices_are_never_part_of_the_panel():
     report = report_of(study_of([answer("e1", A), answer("e2", A), answer("t1", HALF), answer("ai")]))
     assert report["consensus"] == [
@@ -79,7 +84,7 @@ def test_trainees_and_devices_are_never_part_of_the_panel():
 
 
 def test_a_proposal_never_scores_the_model_that_made_it():
-    experts = [answer("e1", HALF), answer("e2", A, assisted_by="ai1")]
+    experts = [answer("e1", HALF), answer("e2", A, assisted_by="AI1")]
     report = report_of(study_of([*experts, answer("ai1", A), answer("ai2", A)]))
     assert summary(report, comparison="device-expert", rater="ai1")["max"] == 0.5
     assert summary(report, comparison="device-consensus", rater="ai1")["mean"] == 0.5

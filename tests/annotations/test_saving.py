@@ -119,7 +119,9 @@ def test_a_device_marks_what_it_declares_counts_at_once_and_locks_at_closing(sit
     assert study.expert().save(case, "roots", FIRST).status_code == 422
     band = EMPTY.copy()
     band[20:24, 30:200] = True
+    ok(device.save(case, "c5", SECOND))
     ok(device.save(case, "roots", FIRST))
+    assert list(device.answers(case)) == ["roots"]
     ok(device.save(case, "fascia", drawn(mask(band))))
     assert device.answers(case)["fascia"]["shapes"] == [mask(band)]
     assert {"missed": 1, "skeletons": 1, "not_declared": ["vessel"]}.items() <= row(study.report()["coverage"]).items()

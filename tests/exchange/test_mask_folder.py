@@ -49,6 +49,8 @@ SPELLINGS = {
     "opaque RGBA": lambda pixels: np.dstack([pixels * 255] * 3 + [np.full_like(pixels, 255)]),
     "black ink on a clear sheet": lambda pixels: np.dstack([0 * pixels] * 3 + [pixels * 255]),
     "white with opacity": lambda pixels: np.dstack([np.full_like(pixels, 255)] * 3 + [pixels * 255]),
+    "purple and yellow": lambda pixels: np.array([[68, 1, 84], [253, 231, 37]], np.uint8)[pixels],
+    "two greys": lambda pixels: 16 + 219 * pixels,
     "stray greys": with_stray_greys,
 }
 
@@ -73,6 +75,19 @@ def test_label_maps_are_scored_label_by_label(tmp_path):
     assert [summary(report, key=key)["mean"] for key in ("label_1", "label_2")] == [0.5, 1]
 
 
+def test_a_background_that_is_not_black_is_never_a_label(tmp_path):
+    write(tmp_path / "two", {"a/1.png": 1 + block(10), "b/1.png": 1 + block(20), "c/1.png": 1 + 0 * block(0)})
+    assert (summary(score(tmp_path / "two"))["n"], summary(score(tmp_path / "two"))["max"]) == (3, 0.5)
+    write(tmp_path / "three", {name: 255 - 100 * block(0) - 200 * block(40) for name in ("a/1.png", "b/1.png")})
+    assert [each["key"] for each in score(tmp_path / "three")["structures"]] == ["label_55", "label_155"]
+
+
+def test_dark_objects_of_any_kind_read_the_same_once_declared(tmp_path):
+    red_on_white = np.array([[255, 255, 255], [255, 0, 0]], np.uint8)[block(10)]
+    write(tmp_path, {"a/1.png": red_on_white, "b/1.png": SPELLINGS["black ink on a clear sheet"](block(20))})
+    assert summary(score(tmp_path, foreground="black"))["mean"] == 0.5
+
+
 def test_a_black_object_must_be_declared(tmp_path):
     write(tmp_path, {"a/1.png": 255 - block(10) * 255, "b/1.png": 255 - block(20) * 255})
     with pytest.raises(Problem, match="--foreground black"):
@@ -91,6 +106,9 @@ def test_a_black_object_must_be_declared(tmp_path):
         ({"a/1.png": block(0), "b/1.jpg": block(0)}, {}, "JPEG"),
         ({"a/1.png": block(0), "a/1.bmp": block(0)}, {}, "second mask"),
         ({"a/1.png": block(0), "b/2.png": block(0)}, {}, "nothing to compare"),
+        ({"a/1.png": block(0), "b/1.png": block(0), "ai/1_pred.png": block(0)}, {}, "1_pred.png.*nothing to compare"),
+        ({"a/1.png": 1 - block(9), "ai/1.png": block(9)}, {"foreground": "black", "devices": ["ai"]}, "opposite"),
+        ({"a/1.png": 1 - block(9), "a/2.png": 0 * block(9)}, {"foreground": "black"}, "whole picture"),
         ({"a/1.png": block(0)}, {"devices": ["ai"]}, "no rater 'ai'"),
         ({"a/1.png": block(9) * 255, "b/1.png": 255 - block(9) * 255}, {"foreground": "black"}, "opposite colours"),
         ({"a/1.png": block(0) + 2 * block(40), "b/1.png": block(0) * 255}, {}, "uses none of its values"),

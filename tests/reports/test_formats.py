@@ -109,6 +109,24 @@ def test_every_table_of_scores_gives_n_and_the_better_direction(source):
             assert "better" in table.note
 
 
+def test_many_devices_with_long_names_stay_apart_and_no_row_falls_off_the_page():
+    names = {f"ai{n}": f"The same very long product name, version {n}" for n in range(3)}
+    structures = [NERVE | {"key": f"s{n}", "name": f"Structure number {n}"} for n in range(9)]
+    raters = ["e1", "e2", "e3", *names]
+    annotations = [
+        answer(key, box(n, 0, 30, 9), structure=s["key"]) for n, key in enumerate(raters) for s in structures
+    ]
+    study = study_of(annotations, structures)
+    for rater in study["raters"]:
+        rater["name"] = names.get(rater["key"])
+    source = source_of(study)
+    assert [rater.label for rater in source.report.raters[3:]] == ["D01", "D02", "D03"]
+    text = " ".join(text_of(source, "pdf").split())
+    assert "version 2 (D03)" in text
+    rows = [row for table in compose(source).tables for row in table.rows if not isinstance(row, str)]
+    assert text.count("D02–expert") >= sum(any(cell.text == "D02–expert" for cell in row.cells) for row in rows) > 20
+
+
 def prose(source):
     return " ".join(block.text for block in compose(source).blocks if isinstance(block, Paragraph))
 

@@ -113,6 +113,16 @@ def test_a_seat_with_work_stays_and_one_without_can_go(site):
     assert study.report()["accounting"]["possible"] == 3
 
 
+def test_a_seats_centre_and_qualifications_reach_the_report(site):
+    study = site.study()
+    for expert in (study.expert(centre="Typo"), study.expert(centre="North")):
+        expert.finish(study.cases[0])
+        ok(study.page(f"/seats/{expert.seat['id']}", centre="North", qualifications="Teaches\r\n\r\n Has a degree"))
+    assert {"centres": 1, "qualifications": {"Teaches": 2, "Has a degree": 2}}.items() <= study.report()[
+        "people"
+    ].items()
+
+
 def test_deleting_a_draft_takes_its_files(site):
     study = site.draft()
     ok(study.change_scan(subject="S1"))

@@ -91,8 +91,8 @@ def _of_units(key: str, number: str, caption: str, function: str, source: Source
 def forest(report: Report) -> Iterator[Figure]:
     if any(row.estimate is not None for row in report.interchangeability):
         caption = (
-            "Disagreement with the experts less the experts’ own, with 95% intervals. To the left of 0, the rater is "
-            "closer to the experts than they are to each other."
+            "Disagreement with the experts less the experts’ own, with 95% intervals where there are at least three "
+            "experts and two subjects. Left of 0, the rater is closer to the experts than they are to each other."
         )
         margin = " The dashed line is the margin." if any(row.margin for row in report.interchangeability) else ""
         yield Figure("interchangeability", caption + margin, _later("plots", "forest", report))

@@ -68,7 +68,7 @@ def accounting(report: Report) -> Iterator[Table]:
         [
             Row(
                 [
-                    Cell(report.label(row.rater)),
+                    Cell(report.full_name(row.rater)),
                     *map(
                         count, (row.analysed, row.missed, row.omitted, row.wrong_geometry, row.unblinded, row.skeletons)
                     ),

@@ -22,10 +22,13 @@ def opening(report: Report) -> Iterator[str]:
         return
     yield _size(report)
     yield from _among_experts(report)
+    devices = {rater.key for rater in report.raters if rater.kind == "device"}
     for coverage in report.coverage:
-        yield from _against_experts(report, coverage)
-    if not report.coverage:
-        yield "No device has answered, so the experts are compared only with each other."
+        if coverage.rater in devices:
+            yield from _against_experts(report, coverage, briefly=len(devices) > 1)
+    if not devices:
+        yield "No device has answered."
+    yield from _trainees(report)
 
 
 def _size(report: Report) -> str:
@@ -79,23 +82,34 @@ def _best_and_worst(report: Report, metric: Metric) -> Iterator[str]:
         yield f"They agreed most on {best} and least on {worst}."
 
 
-def _against_experts(report: Report, coverage: Coverage) -> Iterator[str]:
-    name = report.label(coverage.rater)
+def _trainees(report: Report) -> Iterator[str]:
+    rows = [row for row in report.overall if row.comparison == "trainee-expert"]
+    for metric, (things, name, _) in SCALES.items():
+        if means := sorted(row.mean or 0 for row in rows if row.metric == metric):
+            span = " to ".join(dict.fromkeys(number_text(mean, _decimals(metric)) for mean in (means[0], means[-1])))
+            yield f"On {things}, {counted(len(means), 'trainee')} had a mean {name} with the experts of {span}."
+
+
+def _against_experts(report: Report, coverage: Coverage, *, briefly: bool) -> Iterator[str]:
+    name = report.full_name(coverage.rater)
     rows = [row for metric in SCALES if (row := _overall(report, coverage.rater, "-expert", metric))]
     if not rows:
         yield f"{name} has no score against any expert."
-    for row in rows:
-        yield " ".join(_comparison(report, name, row))
+    paragraphs = [
+        " ".join(_comparison(report, report.label(coverage.rater) if n else name, row, briefly=briefly))
+        for n, row in enumerate(rows)
+    ]
+    yield from [" ".join(paragraphs)] if briefly and paragraphs else paragraphs
     gaps = []
     if coverage.missed:
         gaps.append(f"gave no answer for {counted(coverage.missed, 'structure')} that it declares (scored as missed)")
     if coverage.not_declared:
         gaps.append(f"does not mark {listed(scope_name(report, 'structure', key) for key in coverage.not_declared)}")
     if gaps:
-        yield f"{name} {listed(gaps)}."
+        yield f"{report.label(coverage.rater)} {listed(gaps)}."
 
 
-def _comparison(report: Report, name: str, row: Summary) -> Iterator[str]:
+def _comparison(report: Report, name: str, row: Summary, *, briefly: bool) -> Iterator[str]:
     """The conclusion first, then the numbers that it rests on."""
     things, metric_name, _ = SCALES[row.metric]
     wanted = ("overall", row.rater, row.metric)
@@ -105,18 +119,20 @@ def _comparison(report: Report, name: str, row: Summary) -> Iterator[str]:
         verdict = "It is non-inferior" if found.non_inferior else "It was not shown to be non-inferior"
         yield f"{verdict} at the prespecified margin of {found.margin:g}."
     yield f"Its mean {metric_name} with the experts was {_mean(row, 'pair')}."
+    if briefly:
+        return
     if found.estimate is not None:
         estimate, low, high = map(number_text, (found.estimate, found.ci_low, found.ci_high))
         interval = "" if found.ci_low is None else f" (95% CI {low} to {high})"
         yield f"Case by case, its disagreement minus the experts’ own was {estimate}{interval}."
     if versus := _overall(report, row.rater, "-consensus", row.metric):
         share = percent(report.settings.consensus_share)
-        yield f"Against the {share} consensus its mean {metric_name} was {_mean(versus, 'structure')}."
+        yield f"Against the {share} consensus its mean {metric_name} was {_mean(versus, 'comparison')}."
 
 
 def _conclusion(name: str, found: Difference) -> str:
     if found.ci_low is None or found.ci_high is None:
-        return f"there are too few experts or subjects to say whether {name} agrees with experts as well as they do"
+        return f"it takes at least three experts and two subjects to say whether {name} agrees as well as experts do"
     if found.ci_low > 0 or found.ci_high < 0:
         how = "less well" if found.ci_low > 0 else "better"
         return f"{name} agreed with the experts {how} than they agreed with each other"

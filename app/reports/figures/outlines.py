@@ -89,7 +89,7 @@ def _trace_devices(axes: Axes, source: Source, unit: Unit) -> None:
 def _device_key(figure: Figure, source: Source) -> None:
     if len(devices := _devices(source)) > 1:
         lines = [Line2D([], [], color="black", linewidth=0.9, linestyle=look["linestyle"]) for look in devices.values()]
-        names = [shortened(source.report.raters[index].label, 20) for index in devices]
+        names = [source.report.raters[index].label for index in devices]
         figure.legend(lines, names, loc="lower right", ncols=2, fontsize=7)
 
 

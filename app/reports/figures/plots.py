@@ -40,7 +40,7 @@ def forest(report: Report) -> Figure:
         figure.subplots(len(lines), squeeze=False, height_ratios=lines)[:, 0], by_metric.values(), strict=True
     ):
         handles |= _forest_panel(axes, report, part, raters)
-    names = [shortened(report.label(rater)) for rater in handles]
+    names = [report.label(rater) for rater in handles]
     figure.legend(list(handles.values()), names, loc="outside upper right", ncols=3)
     return figure
 
@@ -59,8 +59,8 @@ def _forest_panel(axes: Axes, report: Report, rows: Sequence[Difference], raters
             axes.plot([row.ci_low, row.ci_high], [y, y], color=look["color"], linewidth=1.1)
         [handles[row.rater]] = axes.plot([row.estimate or 0], [y], linestyle="", markersize=4, **look)
     axes.axvline(0, color="black", linewidth=0.7)
-    if rows[0].margin:
-        axes.axvline(rows[0].margin, color=EXPERTS, linewidth=0.8, linestyle="dashed")
+    for margin in {row.margin for row in rows if row.margin}:
+        axes.axvline(margin, color=EXPERTS, linewidth=0.8, linestyle="dashed")
     axes.set_yticks(range(len(scopes)), [shortened(scope_name(report, *scope)) for scope in scopes])
     axes.get_yticklabels()[-1].set_fontweight("bold")
     axes.set_ylim(len(scopes) - 0.4, -0.6)
@@ -89,7 +89,7 @@ def distributions(report: Report) -> Figure:
             )
             for index, row in enumerate(rows)
         ]
-        names = [f"{shortened(comparison_name(report, row.rater), 30)}, n = {sum(row.counts):,}" for row in rows]
+        names = [f"{comparison_name(report, row.rater)}, n = {sum(row.counts):,}" for row in rows]
         axes.legend(steps, names, fontsize=7, loc="upper left" if metric == "dice" else "upper right")
         axes.set(xlabel=_axis_name(metric), ylabel="Pairs, %", xlim=(0, 1), ylim=(0, axes.get_ylim()[1] * 1.25))
     return figure
@@ -106,7 +106,7 @@ def matrices(report: Report) -> Figure:
         )
         every = -(-len(shown) // 30)
         ticks = np.arange(len(shown))[::-1][::every]
-        names = [shortened(report.raters[shown[tick]].label, 12) for tick in ticks]
+        names = [report.raters[shown[tick]].label for tick in ticks]
         axes.set_xticks(ticks, names, rotation=90, fontsize=6)
         axes.set_yticks(ticks, names, fontsize=6)
         figure.colorbar(mesh, ax=axes, location="bottom", shrink=0.7, label=_axis_name(matrix.metric))
@@ -128,7 +128,7 @@ def panel_size(report: Report) -> Figure:
             axes.fill_between(size, low, high, color=look["color"], alpha=0.18, linewidth=0)
             [line] = axes.plot(size, mean, linewidth=1, markersize=2.5, **look)
             if rater:
-                handles[shortened(report.label(rater))] = line
+                handles[report.label(rater)] = line
         title = "Between two disjoint panels" if disjoint else "Against the panel’s consensus"
         axes.set(title=title, xlabel="Experts in a panel", ylabel=_axis_name(metric).replace(" (", "\n("))
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))

@@ -11,19 +11,19 @@ class Format:
     label: str
     media_type: str
     writer: str  # module.function, in this package.
-    shows: str  # Whose outlines a reader of it has seen: those in the "figures", "all" or "none".
+    every_case: bool  # It tells of every case's answers, not only of those in the figures.
 
 
 _OFFICE = "application/vnd.openxmlformats-officedocument"
 FORMATS = {
-    "pdf": Format("PDF", "application/pdf", "pdf.write", "figures"),
-    "docx": Format("Word", f"{_OFFICE}.wordprocessingml.document", "word.write", "figures"),
-    "html": Format("Web page", "text/html", "web_page.write", "figures"),
-    "xlsx": Format("Excel", f"{_OFFICE}.spreadsheetml.sheet", "workbook.write", "none"),
-    "csv": Format("CSV of pairs", "text/csv", "data.pairs_csv", "none"),
-    "json": Format("JSON", "application/json", "data.report_json", "none"),
-    "figures.zip": Format("Figures", "application/zip", "archives.figures", "figures"),
-    "masks.zip": Format("Masks and vote maps", "application/zip", "archives.masks", "all"),
+    "pdf": Format("PDF", "application/pdf", "pdf.write", every_case=False),
+    "docx": Format("Word", f"{_OFFICE}.wordprocessingml.document", "word.write", every_case=False),
+    "html": Format("Web page", "text/html", "web_page.write", every_case=False),
+    "xlsx": Format("Excel", f"{_OFFICE}.spreadsheetml.sheet", "workbook.write", every_case=True),
+    "csv": Format("CSV of pairs", "text/csv", "data.pairs_csv", every_case=True),
+    "json": Format("JSON", "application/json", "data.report_json", every_case=True),
+    "figures.zip": Format("Figures", "application/zip", "archives.figures", every_case=False),
+    "masks.zip": Format("Masks and vote maps", "application/zip", "archives.masks", every_case=True),
 }
 
 

@@ -25,7 +25,7 @@ def report_json(source: Source) -> bytes:
 def pair_rows(source: Source) -> Iterator[list[Value]]:
     """Every pair that the summaries pool or leave out, then each device and trainee against the consensus."""
     panel, raters = source.scores.panel, source.report.raters
-    names = [rater.key if rater.kind == "device" else rater.label for rater in raters]
+    names = [rater.label for rater in raters]
     for unit in source.scores.units:
         case, target = unit.case, unit.target
         where: list[Value] = [case.key, case.subject, case.region, target.key, target.class_, target.geometry]
