@@ -5,7 +5,7 @@ from fastapi import Query, Request
 from app.access.blinding import record_shown, visible_readings
 from app.access.rules import CaseRater, OnCase, StudyMember, StudyRater, api_router
 from app.annotations import queries, readings, service
-from app.annotations.schemas import Activity, Answers, Cases, Comment, ReadingOut, Save, Saved, Submission
+from app.annotations.schemas import Activity, Answers, Cases, Comment, CommentOut, ReadingOut, Save, Saved, Submission
 from app.db import now
 from app.studies.protocol import protocol_of
 from app.web.dependencies import Db
@@ -60,10 +60,11 @@ def own_reading(member: CaseRater, session: Db) -> ReadingOut:
     return queries.own_reading(session, member, member.own_seat)
 
 
-@router.put("/cases/{case}/comment", status_code=204)
-def set_comment(member: CaseRater, session: Db, body: Comment) -> None:
-    readings.set_comment(session, member.own_seat, member.case, body.text)
+@router.put("/cases/{case}/comment")
+def set_comment(member: CaseRater, session: Db, body: Comment) -> CommentOut:
+    saved = readings.set_comment(session, member.own_seat, member.case, body)
     session.commit()
+    return saved
 
 
 @router.post("/cases/{case}/activity", status_code=204)

@@ -4,7 +4,7 @@ from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 
 from app.access.membership import CaseMember, Member
-from app.annotations.schemas import SHAPES, AnswerOut, CaseOut, ReadingOut, StructureOut
+from app.annotations.schemas import SHAPES, AnswerOut, CaseOut, CommentOut, ReadingOut, StructureOut
 from app.studies.protocol import Protocol, ProtocolStructure, protocol_of
 from app.tables import Annotation, Case, Rater, Reading, Revision
 from app.tables.annotations import IS_CURRENT
@@ -63,6 +63,10 @@ def answer_out(seat: Rater, reading: Reading, structure: str, revision: Revision
     )
 
 
+def comment_out(reading: Reading) -> CommentOut:
+    return CommentOut(text=reading.comment, revision=reading.comment_revision, save_id=reading.comment_save_id)
+
+
 def answers_in(session: Session, case: Case, visible: ColumnElement[bool]) -> list[AnswerOut]:
     query = (
         select(Rater, Reading, Annotation.structure, Revision)
@@ -85,6 +89,6 @@ def own_reading(session: Session, member: CaseMember, seat: Rater) -> ReadingOut
         left_label=case.scan.left_label,
         right_label=case.scan.right_label,
         locked=submitted or member.study.state != "open",
-        comment=reading.comment if reading else "",
+        comment=comment_out(reading) if reading else CommentOut(),
         answers=answers_in(session, case, mine),
     )

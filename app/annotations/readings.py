@@ -7,6 +7,8 @@ from sqlalchemy.orm import Session
 from app.access.blinding import record_shown
 from app.access.membership import CaseMember
 from app.access.record import put_on_record
+from app.annotations.queries import comment_out
+from app.annotations.schemas import Comment, CommentOut
 from app.db import now
 from app.errors import Conflict, Problem
 from app.studies.protocol import protocol_of
@@ -70,11 +72,17 @@ def reopen(session: Session, member: CaseMember, seat: Rater, reason: str) -> No
     put_on_record(session, member, "Reopened a case", f"{member.case.key} for {seat.code}: {reason}")
 
 
-def set_comment(session: Session, seat: Rater, case: Case, text: str) -> None:
+def set_comment(session: Session, seat: Rater, case: Case, comment: Comment) -> CommentOut:
     reading = lock_reading(session, seat, case, affects_scores=False)
-    if reading.comment != text:
+    if reading.comment != comment.text:
         require_unlocked(session, reading, case.study_id)
-        reading.comment = text
+        if comment.base_revision not in (None, reading.comment_revision):
+            raise Conflict(
+                "The comment was changed somewhere else.", code="stale", current=comment_out(reading).model_dump()
+            )
+        reading.comment, reading.comment_save_id = comment.text, comment.save_id
+        reading.comment_revision += 1
+    return comment_out(reading)
 
 
 def add_active_time(session: Session, seat: Rater, case: Case, seconds: float) -> None:

@@ -10,7 +10,14 @@ SHAPES = TypeAdapter(list[Shape])
 State = Literal["drawn", "not_visible", "unanswered"]
 
 
-class Save(BaseModel):
+class _Revising(BaseModel):
+    base_revision: int | None = Field(
+        default=None, ge=0, description="The revision that this replaces, 0 for none. If it is stale: 409"
+    )
+    save_id: str | None = Field(default=None, pattern=r"^[\w-]{1,64}$", description="Handed back in a 409")
+
+
+class Save(_Revising):
     model_config = ConfigDict(
         json_schema_extra={
             "examples": [{"state": "drawn", "shapes": [{"type": "polygon", "points": [[10, 10], [40, 12], [30, 44]]}]}]
@@ -19,11 +26,7 @@ class Save(BaseModel):
 
     state: State = Field(description="unanswered takes an answer back")
     shapes: Annotated[list[Shape], NULL_IS_MISSING] = Field(default=[], max_length=MAX_SHAPES)
-    base_revision: int | None = Field(
-        default=None, ge=0, description="The revision that this replaces, 0 for none. If it is stale: 409"
-    )
     source: Literal["pen", "touch", "mouse", "api"] = "api"
-    save_id: str | None = Field(default=None, pattern=r"^[\w-]{1,64}$", description="Handed back in a 409")
 
     @model_validator(mode="after")
     def _state_matches_shapes(self) -> Self:
@@ -53,6 +56,12 @@ class AnswerOut(BaseModel):
 
 class Answers(BaseModel):
     items: list[AnswerOut]
+
+
+class CommentOut(BaseModel):
+    text: str = ""
+    revision: int = 0
+    save_id: str | None = None
 
 
 class StructureOut(BaseModel):
@@ -93,7 +102,7 @@ class ReadingOut(CaseOut):
     left_label: str | None
     right_label: str | None
     locked: bool
-    comment: str
+    comment: CommentOut
     answers: list[AnswerOut]
 
 
@@ -103,7 +112,7 @@ class Submission(BaseModel):
     )
 
 
-class Comment(BaseModel):
+class Comment(_Revising):
     text: Prose
 
 

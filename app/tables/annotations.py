@@ -19,6 +19,8 @@ class Reading(Base):
     version: Mapped[int] = mapped_column(default=0)  # Rises with each change that could alter a score.
     submitted_at: Mapped[datetime | None]
     comment: Mapped[str] = mapped_column(default="")
+    comment_revision: Mapped[int] = mapped_column(default=0)
+    comment_save_id: Mapped[str | None]
     active_seconds: Mapped[float] = mapped_column(default=0)
 
 

@@ -279,6 +279,8 @@ def upgrade() -> None:
         sa.Column("version", sa.Integer(), nullable=False),
         sa.Column("submitted_at", sa.DateTime(), nullable=True),
         sa.Column("comment", sa.String(), nullable=False),
+        sa.Column("comment_revision", sa.Integer(), nullable=False),
+        sa.Column("comment_save_id", sa.String(), nullable=True),
         sa.Column("active_seconds", sa.Double(), nullable=False),
         sa.ForeignKeyConstraint(["case_id"], ["cases.id"], name=op.f("fk_readings_case_id")),
         sa.ForeignKeyConstraint(["rater_id"], ["raters.id"], name=op.f("fk_readings_rater_id"), ondelete="CASCADE"),

@@ -51,19 +51,19 @@ def test_what_is_stored_is_the_pens_path_at_any_zoom_ratio_and_orientation(seate
     assert tablet.page.evaluate(INK_AT, tablet.on_screen([third[3], third[3] + (3, -3)])) == [255, 0]
 
 
-def test_every_sample_counts_on_a_secure_origin_too(seated, two_cases):
+def test_drawing_works_on_a_secure_origin_too(seated, two_cases):
     tablet = seated(two_cases, host="127.0.0.1")
     tablet.draw(arc(200, 150, 50))
     assert areas(tablet) == about(DISC)
 
 
 def test_the_tool_follows_the_structure_and_the_next_is_selected(tablet):
-    tablet.draw(arc(100, 100, 50, stop=180), pointer="mouse")
+    tablet.draw(arc(100, 100, 50, stop=270), pointer="mouse")
     tablet.says("Draw round: Vessel", "#prompt")
-    tablet.says("Drawn · 78.", "#structure-1")
+    tablet.says("Drawn · 142.", "#structure-1")
     tablet.press("Not visible")
     tablet.draw(arc(250, 150, 50))
-    assert (areas(tablet), stored(tablet, "fascia")[0].geom_type) == (about(DISC / 2), "LineString")
+    assert (areas(tablet), stored(tablet, "fascia")[0].geom_type) == (about(0.75 * DISC + 1250), "LineString")
     answers = tablet.expert.answers(tablet.study.cases[0])
     assert [(each["state"], each["source"]) for each in answers.values()][::2] == [("drawn", "mouse"), ("drawn", "pen")]
     assert answers["vessel"]["state"] == "not_visible"
@@ -105,11 +105,58 @@ def test_a_line_along_an_outlines_edge_is_not_taken_for_a_correction(tablet):
     assert (areas(tablet, "vessel"), len(stored(tablet, "fascia"))) == (about(DISC), 1)
 
 
+def test_a_stroke_that_could_mean_either_goes_by_the_prompt_and_one_tap_changes_that(tablet):
+    tablet.press("Vessel")
+    tablet.draw(arc(200, 150, 50))
+    tablet.draw(path((225, 106), (225, 194)))
+    assert len(stored(tablet, "fascia")) == 1
+    tablet.press("No, that was a correction of Vessel")
+    assert (areas(tablet, "vessel"), stored(tablet, "fascia")) == (about(DISC - 1535), [])
+
+
+def test_going_round_again_at_once_redraws_and_can_be_given_to_the_next(tablet):
+    tablet.draw(arc(200, 150, 50))
+    tablet.draw(arc(200, 150, 41))
+    assert (areas(tablet), areas(tablet, "vessel")) == (about(np.pi * 41**2), [])
+    tablet.press("No, that was Vessel")
+    assert (areas(tablet), areas(tablet, "vessel")) == (about(DISC), about(np.pi * 41**2))
+
+
+def test_an_outline_against_its_neighbour_one_in_two_halves_and_a_slip(tablet):
+    tablet.draw(arc(150, 150, 50, stop=190))
+    tablet.draw(arc(150, 150, 50, start=190, stop=360))
+    tablet.draw(path((300, 50), (304, 56), (309, 52)))
+    assert areas(tablet) == about(DISC)
+    tablet.press("Clear")
+    tablet.draw(arc(150, 150, 50))
+    tablet.draw(arc(210, 150, 28, start=-128, stop=128))
+    assert (areas(tablet), len(areas(tablet, "vessel"))) == (about(DISC), 1)
+
+
+def test_undo_survives_a_visit_to_another_case(tablet):
+    tablet.draw(arc(200, 150, 50))
+    tablet.press("Nerve")
+    tablet.press("Clear")
+    for button, title in (("Next case", "Case 2"), ("Previous case", "Case 1")):
+        tablet.press(button)
+        tablet.says(title, "#case-title")
+    tablet.press("Undo")
+    assert areas(tablet) == about(DISC)
+
+
+def test_a_hole_made_of_taps_is_a_hole_before_it_is_finished(tablet):
+    tablet.draw(arc(200, 150, 50))
+    tablet.press("Nerve")
+    tablet.press("Points")
+    tablet.tap(*arc(200, 150, 25, stop=300, points=6))
+    assert areas(tablet) == about(0.75 * DISC)
+
+
 def test_a_line_is_extended_at_either_end_and_corrected(tablet):
     tablet.press("Fascia")
     tablet.draw(path((150, 100), (250, 100)))
     tablet.press("Fascia")
-    tablet.draw(path((251, 100), (300, 100)))
+    tablet.draw(path((230, 100), (300, 100)))
     tablet.draw(path((100, 100), (149, 100)))
     tablet.draw(path((180, 100), (200, 140), (220, 100)))
     [line] = stored(tablet, "fascia")
@@ -203,6 +250,23 @@ def test_a_palm_does_nothing_before_during_or_beside_a_stroke(tablet):
     assert areas(tablet) == about(DISC)
     assert list(tablet.expert.answers(tablet.study.cases[0])) == ["nerve"]
     assert (tablet.placement() == before).all()
+
+
+def test_a_hand_beside_a_hovering_pen_presses_nothing_and_a_touch_must_confirm_a_submit(tablet):
+    for stroke in (arc(100, 100, 30), arc(200, 100, 30), path((50, 250), (300, 250))):
+        tablet.draw(stroke)
+
+    def touch(button, radius):
+        box = tablet.page.locator(button).bounding_box()
+        tablet.pen_event("mouseMoved", (600, 400), down=False)
+        tablet.touch_event("touchStart", (box["x"] + 40, box["y"] + 25), radius=radius)
+        tablet.touch_event("touchEnd")
+
+    touch("#not-visible", 35)
+    touch("#submit", 10)
+    tablet.says("Submit this case?", "#question")
+    assert len(stored(tablet, "fascia")) == 1
+    assert not tablet.expert.read(f"/cases/{tablet.study.cases[0]}/reading")["submitted"]
 
 
 @pytest.mark.parametrize("ending", ["hover", "blur"])

@@ -64,5 +64,22 @@ def test_a_cut_keeps_the_larger_piece_wherever_and_whichever_way_it_is_made(call
         longer = shapely.affinity.scale(shapely.LineString(ends), 1.01, 1.01)
         expected = max(piece.area for piece in shapely.ops.split(polygon, longer).geoms)
         assert shapely.Polygon(
-            call("reshape", "replaceStretch", ring.tolist(), True, [list(end) for end in ends], 2)
-        ).area == pytest.approx(expected)
+            call("reshape", "replaceStretch", ring.tolist(), True, [list(end) for end in ends], 2, FRAME)
+        ).area == pytest.approx(expected, rel=1e-3)
+
+
+def test_no_wobbly_loop_beside_an_outline_takes_anything_from_it(call):
+    random = np.random.default_rng(3)
+    first = {"type": "polygon", "points": arc(35, 50, 25).tolist()}
+    for _ in range(80):
+        start = random.uniform(140, 220)
+        loop = arc(random.uniform(80, 88), 50, 25, start=start, stop=start + random.uniform(320, 400))
+        assert (
+            call("strokes", "asRepair", [first], (loop + random.normal(0, 0.4, loop.shape)).tolist(), 6, FRAME) is None
+        )
+
+
+def test_a_small_nerve_can_be_corrected(call):
+    nerve = {"type": "polygon", "points": arc(50, 50, 6).tolist()}
+    repair = call("strokes", "asRepair", [nerve], arc(56, 50, 8, start=-85, stop=85).tolist(), 6.6, FRAME)
+    assert shapely.Polygon(repair["shapes"][0]["points"]).bounds[::2] == pytest.approx((44, 64), abs=0.2)

@@ -43,7 +43,7 @@ def test_a_dropped_network(tablet):
     tablet.page.context.set_offline(False)
     tablet.saved()
     assert (centres(tablet), centres(tablet, case=1)) == ([100], [200])
-    assert tablet.expert.read(f"/cases/{tablet.study.cases[0]}/reading")["comment"] == "Poor contact"
+    assert tablet.expert.read(f"/cases/{tablet.study.cases[0]}/reading")["comment"]["text"] == "Poor contact"
 
 
 def test_a_reload(tablet):
@@ -141,6 +141,31 @@ def test_two_tabs_get_a_choice(tablet, choice, kept):
     assert centres(tablet) == [kept, 175]
 
 
+def test_a_comment_written_elsewhere_gets_a_choice_too(tablet):
+    comment = f"/cases/{tablet.study.cases[0]}/comment"
+    ok(tablet.expert.api("PUT", comment, json={"text": "A long and careful note"}))
+    tablet.press("Comment")
+    tablet.page.get_by_label("Comment on this case").fill("x")
+    tablet.says("A long and careful note", "#question")
+    tablet.press("Keep the other version")
+    tablet.saved()
+    assert tablet.expert.read(f"/cases/{tablet.study.cases[0]}/reading")["comment"]["text"] == "A long and careful note"
+
+
+def test_a_storage_connection_that_the_browser_closed_is_opened_again(tablet):
+    tablet.page.evaluate("""() => {
+      const { transaction } = IDBDatabase.prototype;
+      IDBDatabase.prototype.transaction = function (...given) {
+        IDBDatabase.prototype.transaction = transaction;
+        this.close();
+        return this.transaction(...given);
+      };
+    }""")
+    draw_unsent(tablet)
+    tablet.page.reload()
+    tablet.says("Drawn", "#structure-1")
+
+
 def test_a_case_that_changed_elsewhere_is_not_submitted_unseen(tablet):
     for _ in range(3):
         tablet.press("Not visible")
@@ -174,6 +199,7 @@ def test_a_refused_save_is_kept_and_explained(site, seated):
     tablet.says("The study is not open", "#question")
     tablet.press("Keep it for now")
     tablet.says("Not saved")
+    tablet.says("The study is closed", "#prompt")
     ok(tablet.study.api("POST", "/open"))
     tablet.page.reload()
     tablet.saved()

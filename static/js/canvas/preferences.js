@@ -2,7 +2,11 @@
 
 /** @param {string} name */
 export function recall(name) {
-  return localStorage.getItem(`sonaccord.${name}`);
+  try {
+    return localStorage.getItem(`sonaccord.${name}`);
+  } catch {
+    return null; // Storage is blocked.
+  }
 }
 
 /**

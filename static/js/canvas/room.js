@@ -8,7 +8,7 @@ import { RequestError } from "../http.js";
 import { Cine } from "./cine.js";
 import { fingerDraws, notePen } from "./panel/view.js";
 import { Pointers } from "./input/pointers.js";
-import { say } from "./panel/messages.js";
+import { offer, say } from "./panel/messages.js";
 import { remember } from "./preferences.js";
 import { Ink } from "./render/ink.js";
 import { Scene } from "./render/scene.js";
@@ -26,6 +26,8 @@ export class Room extends EventTarget {
   submitting = false;
   /** The case most recently asked for, which may still be loading. */
   #wanted = "";
+  /** Each case that has been opened, for its undo steps. @type {Map<string, Store>} */
+  #stores = new Map();
 
   /**
    * @param {{server: Server, sync: Sync, cases: Cases}} services
@@ -41,7 +43,12 @@ export class Room extends EventTarget {
     this.scene = new Scene(this.viewport);
     this.ink = new Ink(byId("canvas", HTMLCanvasElement), this.viewport);
     this.pointers = new Pointers(this.viewport, {
-      begin: (start, source, eraser) => (this.canDraw ? this.open.toolbox.begin(start, source, eraser) : null),
+      begin: (start, source, eraser) => {
+        if (this.canDraw) return this.open.toolbox.begin(start, source, eraser);
+        if (source === "pen")
+          say(this.reading.locked ? "This case is locked." : "You can draw only on the marked frame.");
+        return null;
+      },
       fingerDraws,
       onPen: notePen,
       onIdle: this.changed,
@@ -85,8 +92,9 @@ export class Room extends EventTarget {
     const seen = this.sync.revisionsOf(reading);
     const isNewer = fresh.answers.some(({ structure, revision }) => revision > seen[structure]);
     // An edit of ours that is under way or waiting keeps its base, so the server will ask whose version stands.
-    const isBusy = this.pointers.isDrawing || this.sync.entries.some((entry) => entry.case === reading.id);
-    if (this.open === open && (regardless || (!isBusy && (isNewer || fresh.locked !== reading.locked)))) {
+    const isWaiting = this.sync.entries.some((entry) => entry.case === reading.id);
+    const hasChanged = fresh.locked !== reading.locked || (isNewer && !isWaiting);
+    if (this.open === open && (regardless || (hasChanged && !this.pointers.isDrawing))) {
       this.#swap({ reading: fresh, still: open.cine.still });
     }
   }
@@ -99,8 +107,12 @@ export class Room extends EventTarget {
     this.changed();
     try {
       await this.sync.flush();
-      if (this.sync.entries.some((entry) => entry.case === reading.id))
-        throw new Error("Its drawing has not been saved yet.");
+      if (this.sync.entries.some((entry) => entry.case === reading.id)) {
+        if (this.sync.state === "signed_out") throw new RequestError(401);
+        throw new Error(
+          this.sync.state === "refused" ? "Tap the red notice above." : "It can be once you are online again.",
+        );
+      }
       const json = { revisions: this.sync.revisionsOf(reading) };
       this.cases.update(await (await this.server.send(`/cases/${reading.id}/submit`, { method: "POST", json })).json());
     } catch (error) {
@@ -129,12 +141,12 @@ export class Room extends EventTarget {
   /** @param {Loaded} loaded */
   #swap(loaded) {
     this.pointers.finish();
-    this.open.toolbox.spline.finish(false);
-    this.open.cine.close();
-    this.open = this.#enter(
-      loaded,
-      loaded.reading.id === this.reading.id || this.open.toolbox.tool === "spline" ? this.open.toolbox.tool : "draw",
-    );
+    const { store, toolbox, cine } = this.open;
+    const isSameCase = loaded.reading.id === store.reading.id;
+    toolbox.spline.finish(false);
+    cine.close();
+    this.open = this.#enter(loaded, isSameCase || toolbox.tool === "spline" ? toolbox.tool : "draw");
+    if (isSameCase) this.open.store.select(store.selected);
     this.changed();
   }
 
@@ -147,13 +159,16 @@ export class Room extends EventTarget {
     const store = new Store(reading, sync.open(reading), (key, answer, source) =>
       sync.save(reading.id, key, { ...answer, source }),
     );
+    const earlier = this.#stores.get(reading.id);
+    if (earlier) store.continueFrom(earlier);
+    this.#stores.set(reading.id, store);
     scene.open(store);
     const cine = new Cine(reading, still, { server, say, show: (picture) => scene.showPicture(picture) });
     for (const part of [store, cine]) part.addEventListener("change", this.changed);
     this.activity.timeCase(reading.locked ? null : reading.id);
     remember(`case.${sync.outbox.seat}`, reading.id);
     setTimeout(() => this.open.store === store && this.#getAhead(), SHOWN_AFTER_MS);
-    return { store, cine, toolbox: new Toolbox({ store, viewport, ink, say }, tool) };
+    return { store, cine, toolbox: new Toolbox({ store, viewport, ink, say, offer }, tool) };
   }
 
   /**

@@ -15,7 +15,7 @@ export const answerOf = (shapes) => (shapes.length ? { state: "drawn", shapes } 
 export class Store extends EventTarget {
   history = new History();
   selected = "";
-  /** The structure just left behind by moving on automatically, which a plain correction still reaches. */
+  /** The structure just left behind by moving on automatically, which a correction can still reach. */
   recent = "";
   /** What the rater last drew with. @type {Source} */
   source = "mouse";
@@ -35,6 +35,18 @@ export class Store extends EventTarget {
     this.#answers = answers;
     this.onEdit = onEdit;
     this.selected = (this.#nextUnanswered() ?? reading.structures[0]).key;
+  }
+
+  /**
+   * Take over the undo steps from an earlier opening of this case, but for answers changed elsewhere since.
+   * @param {Store} earlier
+   */
+  continueFrom(earlier) {
+    /** @param {{key: string}} step */
+    const stands = ({ key }) =>
+      this.answer(key).state === earlier.answer(key).state && this.answer(key).shapes === earlier.answer(key).shapes;
+    this.history.done = earlier.history.done.filter(stands);
+    this.history.undone = earlier.history.undone.filter(stands);
   }
 
   /** @param {string} key */

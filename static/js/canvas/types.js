@@ -7,12 +7,13 @@
  * @property {"polygon" | "polyline"} type
  * @property {Point[]} points
  * @property {Point[][]} [holes]
- * @property {{id: string, knots: Point[]}} [spline] The taps that made it. Known only to this page.
+ * @property {Point[]} [knots] The taps that made it. Known only to this page.
  *
  * @typedef {{type: "mask", rle: {size: [number, number], counts: number[]}}} Mask Sent by REST; shown, not edited.
  * @typedef {Outline | Mask} Shape
  * @typedef {{state: "drawn" | "not_visible" | "unanswered", shapes: Shape[]}} Answer Never changed in place.
- * @typedef {Answer & {structure: string, revision: number, save_id: string | null}} StoredAnswer
+ * @typedef {{revision: number, save_id?: string | null}} Revision
+ * @typedef {(Answer | {text: string}) & Revision} Stored An answer or a comment, as the server holds it.
  * @typedef {{key: string, name: string, geometry: Geometry, colour: string, required: boolean}} Structure
  *
  * @typedef {object} Case
@@ -32,8 +33,8 @@
  * @property {string | null} left_label
  * @property {string | null} right_label
  * @property {boolean} locked
- * @property {string} comment
- * @property {StoredAnswer[]} answers
+ * @property {{text: string} & Revision} comment
+ * @property {(Answer & Revision & {structure: string})[]} answers
  *
  * @typedef {Case & ReadingParts} Reading
  *

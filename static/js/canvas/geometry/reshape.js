@@ -1,6 +1,8 @@
 /** Changing one path: replacing a stretch, extending it, pulling it. Each gives null where it does not apply. */
 /** @import { Point } from "../types.js" */
-import { densify, distance, firstCrossing, last, lengthOf, nearestOn, ringArea } from "./paths.js";
+/** @import { Frame } from "./measure.js" */
+import { areaOf } from "./measure.js";
+import { densify, distance, firstCrossing, last, nearestOn } from "./paths.js";
 
 /** @type {(path: Point[]) => Point[]} */
 const reversed = (path) => [...path].reverse();
@@ -30,8 +32,9 @@ export function trimToPath(path, closed, stroke, reach) {
  * @param {boolean} closed
  * @param {Point[]} stroke
  * @param {number} reach
+ * @param {Frame} frame
  */
-export function replaceStretch(path, closed, stroke, reach) {
+export function replaceStretch(path, closed, stroke, reach, frame) {
   let [from, to] = [stroke[0], last(stroke)].map((end) => nearestOn(path, closed, end));
   if (Math.max(from.distance, to.distance) > reach || distance(from.point, to.point) < reach / 2) return null;
   if (from.at > to.at) [from, to, stroke] = [to, from, reversed(stroke)];
@@ -40,11 +43,12 @@ export function replaceStretch(path, closed, stroke, reach) {
   if (!closed) return outer;
   // A ring has two stretches between any two points. What the rater means to keep is the larger shape.
   const inner = [...path.slice(cut, resume), ...reversed(stroke)];
-  return ringArea(outer) >= ringArea(inner) ? outer : inner;
+  const [first, second] = [outer, inner].map((points) => areaOf([{ type: "polygon", points }], frame));
+  return first >= second ? outer : inner;
 }
 
 /**
- * The line continued by a stroke that leads away from one of its ends, or towards it.
+ * The line continued by a stroke that has one end on it and runs out past one of its ends.
  * @param {Point[]} path
  * @param {Point[]} stroke
  * @param {number} reach
@@ -53,13 +57,15 @@ export function extendLine(path, stroke, reach) {
   for (const line of [path, reversed(path)]) {
     for (const added of [stroke, reversed(stroke)]) {
       const end = last(line);
-      const behind = reversed(line).find((point) => distance(point, end) > 2 * reach) ?? line[0];
-      const ahead = added.find((point) => distance(point, end) > 2 * reach) ?? last(added);
+      const [join, passing] = [nearestOn(line, false, added[0]), nearestOn(added, false, end)];
+      if (Math.max(join.distance, passing.distance) > reach) continue;
+      const behind = line.findLast((point) => distance(point, end) > 2 * reach) ?? line[0];
+      const ahead =
+        added.slice(Math.floor(passing.at) + 1).find((point) => distance(point, end) > 2 * reach) ?? last(added);
       const onward = (end[0] - behind[0]) * (ahead[0] - end[0]) + (end[1] - behind[1]) * (ahead[1] - end[1]);
       // A stroke that doubles back is another line that happens to share the end.
-      if (distance(end, added[0]) > reach || onward < -0.2 * distance(end, behind) * distance(end, ahead)) continue;
-      const join = nearestOn(line, false, added[0]);
-      const kept = lengthOf(line.slice(Math.ceil(join.at))) < 2 * reach ? line.slice(0, Math.floor(join.at) + 1) : line;
+      if (onward < -0.2 * distance(end, behind) * distance(end, ahead)) continue;
+      const kept = line.slice(0, Math.floor(join.at) + 1);
       return line === path ? [...kept, ...added] : reversed([...kept, ...added]);
     }
   }

@@ -44,6 +44,6 @@ export function withContour(shapes, { outline, hole }, path) {
   const holes = [...(outline.holes ?? [])];
   if (hole >= 0) holes.splice(hole, 1, ...(path ? [tidy(path)] : []));
   // Once the outline itself is reshaped, it no longer runs through the taps that made it.
-  const changed = hole < 0 && path ? { ...outline, points: tidy(path), spline: undefined } : { ...outline, holes };
+  const changed = hole < 0 && path ? { ...outline, points: tidy(path), knots: undefined } : { ...outline, holes };
   return shapes.map((shape) => (shape === outline ? changed : shape));
 }

@@ -8,69 +8,71 @@ import { densify, distance, encloses, last, lengthOf, nearestOn, ringArea, tidy 
 import { extendLine, replaceStretch, trimToPath } from "./reshape.js";
 import { contoursByDistance, withContour } from "./shapes.js";
 
-/** @param {Point[]} stroke */
-const isLoop = (stroke) => distance(stroke[0], last(stroke)) < 0.3 * lengthOf(stroke);
-
 /**
- * Beside a small outline, the usual reach would take in everything.
- * @param {Contour} contour
- * @param {number} reach
+ * The gap between a stroke's ends over its length: 0 for a loop, 0.64 for half a circle, 1 if it is straight.
+ * @param {Point[]} stroke
  */
-const reachFor = ({ path, closed }, reach) =>
-  Math.min(reach, closed ? Math.sqrt(ringArea(path)) / 4 : lengthOf(path) / 4);
+const openness = (stroke) => distance(stroke[0], last(stroke)) / lengthOf(stroke);
 
 /**
- * @param {Shape[]} shapes The selected structure's.
+ * Too open to be meant as a whole outline.
+ * @param {Point[]} stroke
+ */
+export const isWideOpen = (stroke) => openness(stroke) > 0.45;
+
+/**
+ * @param {Shape[]} shapes
  * @param {Geometry} geometry
  * @param {Point[]} stroke
- * @param {number} reach How near counts as touching, in pixels of the frame.
- * @param {Frame} frame
  * @returns {Outcome}
  */
-export function applyStroke(shapes, geometry, stroke, reach, frame) {
+export function asNewPart(shapes, geometry, stroke) {
   /** @type {Outline} */
   const drawn = { type: geometry === "area" ? "polygon" : "polyline", points: tidy(stroke) };
-  const holed = geometry === "area" && asHole(shapes, drawn.points, reach);
-  if (holed) return { shapes: holed, did: "hole" };
-  for (const contour of contoursByDistance(shapes, stroke[0])) {
-    const { path, closed } = contour;
-    if (closed && isLoop(stroke) && mostlyTheSame(path, drawn.points, frame))
-      return { shapes: withContour(shapes, contour, stroke), did: "redrawn" };
-    const near = reachFor(contour, reach);
-    // A loop that crosses the outline is another part, not a correction that overshot.
-    const trimmed = closed && isLoop(stroke) ? stroke : trimToPath(path, closed, drawn.points, near);
-    const corrected = trimmed && replaceStretch(path, closed, trimmed, near);
-    if (corrected) return { shapes: withContour(shapes, contour, corrected), did: "corrected" };
-    const extended = !closed && extendLine(path, stroke, near);
-    if (extended) return { shapes: withContour(shapes, contour, extended), did: "extended" };
-  }
   return { shapes: [...shapes, drawn], did: shapes.length ? "added" : "drawn" };
 }
 
 /**
- * A stroke for the structure that was just drawn, although the next one is already selected. It must be
- * unmistakable: structures lie side by side, and a fascia runs along its muscle's very edge.
- * @param {Shape[]} shapes Those of the structure that was just drawn.
- * @param {Geometry} wanted That of the one that is now selected.
+ * The stroke as a change to one of the shapes; null if it is none.
+ * @param {Shape[]} shapes
  * @param {Point[]} stroke
- * @param {number} reach
+ * @param {number} reach How near counts as touching, in pixels of the frame.
+ * @param {Frame} frame
  * @returns {Outcome | null}
  */
-export function plainCorrection(shapes, wanted, stroke, reach) {
-  if (isLoop(stroke)) return null;
+export function asRepair(shapes, stroke, reach, frame) {
+  stroke = tidy(stroke);
   for (const contour of contoursByDistance(shapes, stroke[0])) {
-    const { path, closed } = contour;
-    const near = reachFor(contour, reach);
-    const corrected = replaceStretch(path, closed, stroke, near);
-    const isDetour = () =>
-      distance(stroke[0], last(stroke)) < 0.6 * lengthOf(path) &&
-      stroke.some((point) => nearestOn(path, closed, point).distance > near);
-    if (corrected && (wanted === "area" || (!closed && isDetour())))
-      return { shapes: withContour(shapes, contour, corrected), did: "corrected" };
-    const extended = !closed && !corrected && extendLine(path, stroke, near);
-    if (extended) return { shapes: withContour(shapes, contour, extended), did: "extended" };
+    const [did, path] = (contour.closed ? repairRing : repairLine)(contour.path, stroke, reach, frame);
+    if (path) return { shapes: withContour(shapes, contour, path), did };
   }
   return null;
+}
+
+/** @typedef {(path: Point[], stroke: Point[], reach: number, frame: Frame) => [Outcome["did"], Point[] | null]} Repair */
+
+/** @type {Repair} */
+function repairRing(ring, stroke, reach, frame) {
+  if (openness(stroke) > 0.3) {
+    const trimmed = trimToPath(ring, true, stroke, reach);
+    return ["corrected", trimmed && replaceStretch(ring, true, trimmed, reach, frame)];
+  }
+  if (overlap(ring, stroke, frame) > 0.5) return ["redrawn", stroke];
+  // A loop outside is another part, however it touches. One inside that starts and ends on the ring is a notch.
+  const probes = densify(stroke, reach / 2);
+  const isNotch = probes.filter((point) => encloses(ring, point)).length > 0.7 * probes.length;
+  return ["corrected", isNotch ? replaceStretch(ring, true, stroke, reachBeside(ring, reach), frame) : null];
+}
+
+/** @type {Repair} */
+function repairLine(line, stroke, reach, frame) {
+  reach = Math.min(reach, lengthOf(line) / 4);
+  const rejoined = replaceStretch(line, false, stroke, reach, frame);
+  if (rejoined) return ["corrected", rejoined];
+  const extended = extendLine(line, stroke, reach);
+  if (extended) return ["extended", extended];
+  const trimmed = trimToPath(line, false, stroke, reach);
+  return ["corrected", trimmed && replaceStretch(line, false, trimmed, reach, frame)];
 }
 
 /**
@@ -78,37 +80,44 @@ export function plainCorrection(shapes, wanted, stroke, reach) {
  * @param {Shape[]} shapes
  * @param {Point[]} ring
  * @param {number} reach
+ * @returns {Outcome | null}
  */
 export function asHole(shapes, ring, reach) {
-  const probes = densify(ring, reach);
-  const contours = contoursByDistance(shapes, ring[0]);
+  const probes = densify(tidy(ring), reach);
+  const contours = contoursByDistance(shapes, ring[0]).filter(({ closed }) => closed);
   /** @param {Contour} contour */
-  const liesClear = (contour) =>
-    probes.every(
-      (point) =>
-        encloses(contour.path, point) === contour.hole < 0 &&
-        nearestOn(contour.path, true, point).distance > reachFor(contour, reach),
+  const liesClear = ({ path, hole }) => {
+    const margin = reachBeside(path, reach);
+    return probes.every(
+      (point) => encloses(path, point) === hole < 0 && nearestOn(path, true, point).distance > margin,
     );
+  };
   const around = contours.find(
     ({ outline, hole }) => hole < 0 && contours.filter((each) => each.outline === outline).every(liesClear),
   );
-  return around
-    ? withContour(shapes, { outline: around.outline, hole: around.outline.holes?.length ?? 0 }, ring)
-    : null;
+  if (!around) return null;
+  return { shapes: withContour(shapes, { ...around, hole: around.outline.holes?.length ?? 0 }, ring), did: "hole" };
 }
 
 /**
+ * Beside a small outline, the usual reach would take in everything.
+ * @param {Point[]} ring
+ * @param {number} reach
+ */
+const reachBeside = (ring, reach) => Math.min(reach, Math.sqrt(ringArea(ring)) / 4);
+
+/**
+ * Intersection over union.
  * @param {Point[]} first
  * @param {Point[]} second
  * @param {Frame} frame
  */
-function mostlyTheSame(first, second, frame) {
+function overlap(first, second, frame) {
   /** @param {Point[][]} rings */
   const area = (...rings) =>
     areaOf(
       rings.map((points) => ({ type: "polygon", points })),
       frame,
     );
-  const union = area(first, second);
-  return area(first) + area(second) - union > 0.4 * union;
+  return (area(first) + area(second)) / area(first, second) - 1;
 }

@@ -6,6 +6,9 @@ import { Navigation } from "./navigation.js";
 
 /** A second finger within this distance of a stroke's start means a pinch; after it, a resting hand. */
 const PINCH_START_PX = 60;
+/** While the pen is at the glass, a touch any broader than a fingertip is the hand that holds it. */
+const FINGERTIP_PX = 44;
+const PEN_NEAR_MS = 500;
 
 /**
  * @typedef {object} Drawing
@@ -18,6 +21,9 @@ const PINCH_START_PX = 60;
 export class Pointers {
   /** @type {{gesture: Gesture, latest: PointerEvent, travelled: number} | null} */
   #stroke = null;
+  #penAt = -Infinity;
+  /** What last pressed anything on the page. */
+  lastPress = "";
 
   /**
    * @param {Viewport} viewport
@@ -75,8 +81,14 @@ export class Pointers {
   }
 
   /** @param {PointerEvent} event */
+  #isHand(event) {
+    const isBroad = event.pointerType === "touch" && Math.max(event.width, event.height) > FINGERTIP_PX;
+    return isPalm(event) || (isBroad && event.timeStamp - this.#penAt < PEN_NEAR_MS);
+  }
+
+  /** @param {PointerEvent} event */
   #touchDown(event) {
-    if (isPalm(event)) return;
+    if (this.#isHand(event)) return;
     if (this.#stroke) {
       const { latest, travelled } = this.#stroke;
       if (latest.pointerType !== "touch" || travelled > PINCH_START_PX) return;
@@ -111,12 +123,16 @@ export class Pointers {
   /** The drawing hand rests on the buttons beside the picture, and must not press them. */
   #shieldButtons() {
     let byHand = false;
-    addEventListener(
-      "pointerdown",
-      (event) => (byHand = isPalm(event) || (event.pointerType === "touch" && this.isDrawing)),
-      true,
-    );
-    addEventListener("keydown", () => (byHand = false), true);
+    /** @param {PointerEvent} event */
+    const note = (event) => {
+      if (event.pointerType === "pen") this.#penAt = event.timeStamp;
+      if (event.type !== "pointerdown") return;
+      byHand = this.#isHand(event) || (event.pointerType === "touch" && this.isDrawing);
+      this.lastPress = event.pointerType;
+    };
+    addEventListener("pointerdown", note, true);
+    addEventListener("pointermove", note, true);
+    addEventListener("keydown", () => ([byHand, this.lastPress] = [false, "key"]), true);
     addEventListener(
       "click",
       (event) => {

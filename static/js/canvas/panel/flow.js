@@ -2,6 +2,7 @@
 /** @import { Room } from "../room.js" */
 import { byId, make, setText } from "../../dom.js";
 import { ask, say } from "./messages.js";
+import { fingerDraws } from "./view.js";
 
 /** A double tap on Submit must not reach the case that follows. */
 const SETTLE_MS = 600;
@@ -59,13 +60,22 @@ export function flow(room, { study, briefed }) {
       store.select(store.missing[0].key);
       return say(`Draw, or mark as not visible: ${store.missing.map(({ name }) => name).join(", ")}`, "bad");
     }
+    // A resting hand can look exactly like a finger, and a submitted case cannot be taken back.
+    if (room.pointers.lastPress === "touch" && !fingerDraws()) {
+      const question = {
+        title: "Submit this case?",
+        text: "It will then be locked.",
+        choices: { no: "Not yet", yes: "Yes, submit" },
+      };
+      if ((await ask(question)) !== "yes") return;
+    }
     const finished = await room.submit();
     submittedAt = performance.now();
     if (!finished) return;
     const choices = { stay: "Look back at my cases", leave: "Finish" };
     const choice = await ask({
       title: "All done. Thank you.",
-      text: "You have submitted every case, and all your work is saved.",
+      text: `You have submitted every case${room.sync.state === "saved" ? ", and all your work is saved" : ", but a change is not saved: see the notice at the top"}.`,
       choices,
     });
     if (choice === "leave") location.assign("/");

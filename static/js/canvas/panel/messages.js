@@ -15,6 +15,15 @@ export function say(text, tone = "") {
 }
 
 /**
+ * A button that offers another reading of the last stroke. With no label, it is taken away.
+ * @param {string} [label]
+ * @param {() => void} [action]
+ */
+export function offer(label, action) {
+  Object.assign(byId("offer"), { hidden: !label, textContent: label ?? "", onclick: action ?? null });
+}
+
+/**
  * @param {{title: string, text: string, pictures?: Node[], choices: Record<string, string>}} question
  * @returns {Promise<string>} The key of the choice, or "" if the dialog was dismissed.
  */

@@ -1,8 +1,9 @@
 /** Saying truthfully whether the work is saved, and asking what to do when the server will not take it. */
 /** @import { Room } from "../room.js" */
 /** @import { Entry } from "../sync/outbox.js" */
-/** @import { Answer } from "../types.js" */
+/** @import { Answer, Outline } from "../types.js" */
 import { byId, contextOf, make, setText } from "../../dom.js";
+import { outlinesOf } from "../geometry/shapes.js";
 import { paintShapes } from "../render/outlines.js";
 import { ask } from "./messages.js";
 
@@ -85,42 +86,70 @@ async function settle(room, entry) {
     (loaded) => loaded.still,
     () => null,
   );
-  /** @type {(caption: string, answer: Answer | null | undefined) => Node[]} */
-  const picture = (caption, answer) =>
-    still && answer && structure ? [version(still, answer, structure.colour, caption)] : [];
-  const mine = "state" in body ? body : null;
+  /** @type {Record<string, Answer | {text: string}>} */
+  const versions = refusal?.theirs
+    ? { "The other version": refusal.theirs, "This version": body }
+    : { "Your version": body };
+  const outlines = Object.values(versions).flatMap((each) => ("shapes" in each ? outlinesOf(each.shapes) : []));
+  const pictures = Object.entries(versions).map(([caption, each]) => {
+    if ("text" in each) return figure(caption, make("blockquote", {}, each.text));
+    const state = { drawn: "", not_visible: ": not visible", unanswered: ": no answer" }[each.state];
+    return figure(caption + state, still && structure ? closeUp(still, each, structure.colour, outlines) : "");
+  });
 
   const choice = await ask(
     refusal?.stale
       ? {
           title: `Two versions: ${subject}`,
           text: "This was also changed in another tab or on another tablet. Nothing has been overwritten. Which should stand?",
-          pictures: [...picture("The other version", refusal.theirs), ...picture("This version", mine)],
+          pictures,
           choices: { later: "Later", discard: "Keep the other version", send: "Keep this version" },
         }
       : {
           title: `Not saved: ${subject}`,
-          text: `${refusal?.reason} Your version stays on this device until it is saved or you discard it. ${"text" in body ? `You wrote: ${body.text}` : ""}`,
-          pictures: picture("Your version", mine),
+          text: `${refusal?.reason} Your version stays on this device until it is saved or you discard it.`,
+          pictures,
           choices: { discard: "Discard it", send: "Try again", later: "Keep it for now" },
         },
   );
-  if (choice !== "send" && choice !== "discard") return;
-  await room.sync.settle(entry, choice);
-  if (entry.case === room.reading.id) await room.refresh(true).catch(() => room.goTo(entry.case));
+  const isSettled = choice === "send" || choice === "discard";
+  if (isSettled) await room.sync.settle(entry, choice);
+  if (entry.case !== room.reading.id) return;
+  byId("comment-dialog", HTMLDialogElement).close(); // Its text may no longer be the one that stands.
+  await room.refresh(isSettled).catch(() => (isSettled ? room.goTo(entry.case) : undefined));
 }
+
+/** @type {(caption: string, content: Node | string) => Node} */
+const figure = (caption, content) => make("figure", {}, content, make("figcaption", {}, caption));
 
 /**
  * @param {ImageBitmap} still
  * @param {Answer} answer
  * @param {string} colour
- * @param {string} caption
+ * @param {Outline[]} inView Those of every version, so that all are shown alike.
  */
-function version(still, answer, colour, caption) {
-  const canvas = make("canvas", { width: still.width, height: still.height });
+function closeUp(still, answer, colour, inView) {
+  const canvas = make("canvas", { width: 640, height: 480 });
+  const points = inView.length
+    ? inView.flatMap((outline) => outline.points)
+    : [
+        [0, 0],
+        [still.width, still.height],
+      ];
+  const [[left, right], [top, bottom]] = [0, 1].map((axis) =>
+    [Math.min, Math.max].map((end) => end(...points.map((point) => point[axis]))),
+  );
+  const scale = Math.min(canvas.width / (right - left + 60), canvas.height / (bottom - top + 60));
   const context = contextOf(canvas);
+  context.setTransform(
+    scale,
+    0,
+    0,
+    scale,
+    (canvas.width - scale * (left + right)) / 2,
+    (canvas.height - scale * (top + bottom)) / 2,
+  );
   context.drawImage(still, 0, 0);
-  paintShapes(context, answer.shapes, { colour, selected: true, scale: 320 / still.width });
-  const state = { drawn: "", not_visible: ": not visible", unanswered: ": no answer" }[answer.state];
-  return make("figure", {}, canvas, make("figcaption", {}, caption + state));
+  paintShapes(context, answer.shapes, { colour, selected: true, scale: scale / 2 });
+  return canvas;
 }

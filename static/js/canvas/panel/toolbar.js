@@ -47,7 +47,7 @@ export function toolbar(room) {
     button("redo").disabled = locked || !store.history.undone.length;
     button("clear").disabled = locked || store.answer().state === "unanswered";
     button("not-visible").disabled = locked || store.answer().state === "not_visible";
-    button("finish-spline").hidden = !room.canDraw || !toolbox.spline.outline;
+    button("finish-spline").hidden = !room.canDraw || toolbox.tool !== "spline" || !toolbox.spline.underWay;
     byId("stage").classList.toggle("locked", locked);
   };
 }

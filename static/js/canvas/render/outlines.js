@@ -49,7 +49,7 @@ export function paintShapes(context, shapes, { colour, label, selected, scale })
     const outer = pathOf(shape.points, shape.type === "polygon");
     const holes = (shape.holes ?? []).map((hole) => pathOf(hole, true));
     if (shape.type === "polygon" && (selected || holes.length)) fill(context, outer, holes, colour);
-    for (const path of [outer, ...holes]) strokeClearly(context, path, colour, selected ? 2.4 : 1.6, scale);
+    for (const path of [outer, ...holes]) strokeClearly(context, path, colour, selected ? 2.8 : 2, scale);
     if (label) paintLabel(context, shape.points, label, colour, scale);
   }
 }

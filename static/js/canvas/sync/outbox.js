@@ -1,5 +1,5 @@
 /** Saves that the server has not acknowledged, kept in IndexedDB so that they outlive the page. */
-/** @import { Answer, Source, StoredAnswer } from "../types.js" */
+/** @import { Answer, Source, Stored } from "../types.js" */
 
 /**
  * @typedef {object} Entry
@@ -11,7 +11,7 @@
  * @property {Answer & {source: Source} | {text: string}} body
  * @property {number} base The revision that it was drawn on top of.
  * @property {string[]} follows Earlier entries that it replaced, any of which may have reached the server.
- * @property {{reason: string, stale: boolean, theirs: StoredAnswer | null}} [refusal]
+ * @property {{reason: string, stale: boolean, theirs: Stored | null}} [refusal]
  */
 
 const STORE = "outbox";
@@ -49,15 +49,16 @@ export class Outbox {
    * @param {(store: IDBObjectStore) => T} work
    */
   async #transact(mode, work) {
-    try {
+    const attempt = async () => {
       const transaction = (await (this.database ??= open())).transaction(STORE, mode, { durability: "strict" });
       const result = work(transaction.objectStore(STORE));
       await new Promise((resolve, reject) => Object.assign(transaction, { oncomplete: resolve, onabort: reject }));
       return result;
-    } catch (error) {
+    };
+    return attempt().catch(() => {
       this.database = null; // Safari closes the connection of a page that has been asleep.
-      throw error;
-    }
+      return attempt();
+    });
   }
 }
 

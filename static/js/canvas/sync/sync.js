@@ -1,5 +1,5 @@
 /** From an edit to the server: into the outbox first, then sent until it is acknowledged or refused. */
-/** @import { Answer, Reading, Source, StoredAnswer } from "../types.js" */
+/** @import { Answer, Reading, Source, Stored } from "../types.js" */
 /** @import { Entry, Outbox } from "./outbox.js" */
 /** @import { Server } from "./server.js" */
 /** @typedef {"saved" | "saving" | "offline" | "signed_out" | "refused"} SaveState */
@@ -22,14 +22,14 @@ const briefly = (writing) =>
 export class Sync extends EventTarget {
   /** Oldest first. @type {Entry[]} */
   entries = [];
-  /** The latest that the server is known to hold, by slot. @type {Map<string, Answer & {revision: number}>} */
+  /** The latest that the server is known to hold, by slot. @type {Map<string, Stored>} */
   #stored = new Map();
-  /** @type {Map<string, string>} */
-  #comments = new Map();
   /** The revision that each answer on the screen was drawn on top of. @type {Map<string, number>} */
   #bases = new Map();
   /** Ids of entries that are only in this page's memory so far. @type {Set<string>} */
   #unkept = new Set();
+  /** Ids that are done with, but may still be in the outbox. @type {Set<string>} */
+  #spent = new Set();
   /** @type {"offline" | "signed_out" | null} */
   #trouble = null;
   #writing = Promise.resolve();
@@ -70,23 +70,22 @@ export class Sync extends EventTarget {
    * @param {Reading} reading
    */
   open(reading) {
-    reading.answers.forEach((answer) => this.#learn(reading.id, answer));
+    reading.answers.forEach((answer) => this.#learn(slotOf(reading.id, answer.structure), answer));
+    this.#learn(slotOf(reading.id, null), reading.comment);
     /** @type {Map<string, Answer>} */
     const answers = new Map();
-    for (const { key } of reading.structures) {
-      const slot = slotOf(reading.id, key);
-      const [stored, waiting] = [this.#stored.get(slot), reading.locked ? undefined : this.#latest(slot)?.body];
-      const shown = waiting && "state" in waiting ? waiting : stored;
-      if (shown) answers.set(key, { state: shown.state, shapes: shown.shapes });
-      this.#bases.set(slot, stored?.revision ?? 0);
+    for (const key of [null, ...reading.structures.map((structure) => structure.key)]) {
+      const shown = this.#shown(reading, key);
+      if (key && shown && "state" in shown) answers.set(key, { state: shown.state, shapes: shown.shapes });
+      this.#bases.set(slotOf(reading.id, key), this.#stored.get(slotOf(reading.id, key))?.revision ?? 0);
     }
     return answers;
   }
 
   /** @param {Reading} reading */
   commentOn(reading) {
-    const waiting = this.#latest(slotOf(reading.id, null))?.body;
-    return waiting && "text" in waiting ? waiting.text : (this.#comments.get(reading.id) ?? reading.comment);
+    const shown = this.#shown(reading, null);
+    return shown && "text" in shown ? shown.text : "";
   }
 
   /**
@@ -112,8 +111,7 @@ export class Sync extends EventTarget {
     const entry = { id: newId(), seat: this.outbox.seat, at: Date.now(), case: caseId, structure, body, base, follows };
     this.entries = [...this.entries.filter((each) => each !== old), entry];
     this.#unkept.add(entry.id);
-    const written = this.outbox.replace(follows, entry).then(() => void this.#unkept.delete(entry.id));
-    this.#writing = written.catch(() => {}).then(() => this.#changed()); // If it failed, the page says so.
+    this.#write(follows, entry);
     this.#changed();
     void this.flush();
   }
@@ -125,7 +123,7 @@ export class Sync extends EventTarget {
    */
   async settle(entry, choice) {
     const theirs = entry.refusal?.theirs;
-    if (theirs) this.#learn(entry.case, theirs);
+    if (theirs) this.#learn(slotOf(entry.case, entry.structure), theirs);
     if (choice === "discard") await this.#remove(entry);
     else if (entry.refusal?.stale) entry.base = theirs?.revision ?? 0;
     delete entry.refusal;
@@ -140,6 +138,7 @@ export class Sync extends EventTarget {
   async #sendAll() {
     clearTimeout(this.#retry);
     await briefly(this.#writing);
+    for (const entry of this.entries) if (this.#unkept.has(entry.id)) this.#write([], entry);
     /** @type {"offline" | "signed_out" | null} */
     let trouble = null;
     for (const entry of [...this.entries]) {
@@ -185,16 +184,11 @@ export class Sync extends EventTarget {
 
   /** @param {Entry} entry */
   async #put({ id, case: caseId, structure, body, base }) {
-    if ("text" in body) {
-      const response = await this.server.send(`/cases/${caseId}/comment`, { method: "PUT", json: body });
-      if (response.status !== 204) throw new RequestError(0); // A network's own sign-in page answers 200.
-      return void this.#comments.set(caseId, body.text);
-    }
-    const shapes = body.shapes.map((shape) => ({ ...shape, spline: undefined }));
+    const path = `/cases/${caseId}/${structure ? `annotations/${structure}` : "comment"}`;
+    const shapes = "shapes" in body ? body.shapes.map((shape) => ({ ...shape, knots: undefined })) : undefined;
     const json = { ...body, shapes, base_revision: base, save_id: id };
-    const { revision } = await (
-      await this.server.send(`/cases/${caseId}/annotations/${structure}`, { method: "PUT", json })
-    ).json();
+    const { revision } = await (await this.server.send(path, { method: "PUT", json })).json();
+    // A network's own sign-in page answers 200 too.
     if (typeof revision !== "number") throw new RequestError(0);
     const slot = slotOf(caseId, structure);
     this.#stored.set(slot, { ...body, revision });
@@ -205,17 +199,45 @@ export class Sync extends EventTarget {
   /** @param {Entry} entry */
   async #remove(entry) {
     this.entries = this.entries.filter((each) => each !== entry);
-    // One that stays in the outbox is sent once more at the next start, which changes nothing.
-    await briefly(this.outbox.replace([...entry.follows, entry.id]));
+    this.#write([...entry.follows, entry.id]);
+    await briefly(this.#writing);
   }
 
   /**
-   * @param {string} caseId
-   * @param {StoredAnswer} answer
+   * Bring the outbox up to date. What fails is tried again with the next write, and meanwhile the page says so.
+   * @param {string[]} spent
+   * @param {Entry} [added]
    */
-  #learn(caseId, answer) {
-    const slot = slotOf(caseId, answer.structure);
-    if (answer.revision > (this.#stored.get(slot)?.revision ?? 0)) this.#stored.set(slot, answer);
+  #write(spent, added) {
+    const write = async () => {
+      spent.forEach((id) => this.#spent.add(id));
+      const removed = [...this.#spent];
+      await this.outbox.replace(removed, added && { ...added, refusal: undefined });
+      removed.forEach((id) => this.#spent.delete(id));
+      if (added) this.#unkept.delete(added.id);
+    };
+    // One at a time, or a write that was retried could bring back what a later one removed.
+    this.#writing = this.#writing
+      .then(write)
+      .catch(() => {})
+      .then(() => this.#changed());
+  }
+
+  /**
+   * @param {string} slot
+   * @param {Stored} stored
+   */
+  #learn(slot, stored) {
+    if (stored.revision > (this.#stored.get(slot)?.revision ?? 0)) this.#stored.set(slot, stored);
+  }
+
+  /**
+   * @param {Reading} reading
+   * @param {string | null} structure
+   */
+  #shown(reading, structure) {
+    const slot = slotOf(reading.id, structure);
+    return (reading.locked ? undefined : this.#latest(slot)?.body) ?? this.#stored.get(slot);
   }
 
   /** @param {string} slot */

@@ -53,7 +53,7 @@ function grab(desk, shapes, at) {
   const [contour] = contoursByDistance(shapes, at);
   if (!contour || contour.distance > 1.5 * reachOf(desk)) return null;
   const { outline } = contour;
-  const { id = "", knots = [] } = outline.spline ?? {};
+  const knots = outline.knots ?? [];
   const [knot] = knots
     .filter((each) => distance(each, at) < 1.5 * reachOf(desk))
     .sort((a, b) => distance(a, at) - distance(b, at));
@@ -61,7 +61,6 @@ function grab(desk, shapes, at) {
     return (dx, dy) => {
       const moved = splineOutline(
         outline.type,
-        id,
         knots.map((each) => (each === knot ? [each[0] + dx, each[1] + dy] : each)),
       );
       return shapes.map((shape) => (shape === outline ? { ...outline, ...moved } : shape));

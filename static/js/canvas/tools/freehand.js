@@ -1,14 +1,17 @@
+/** @import { Outcome } from "../geometry/strokes.js" */
 /** @import { Gesture, Point } from "../types.js" */
 /** @import { Desk } from "./tool.js" */
+/** @typedef {Outcome & {key: string}} Meaning */
 import { isUsable } from "../geometry/measure.js";
 import { lengthOf } from "../geometry/paths.js";
 import { outlinesOf } from "../geometry/shapes.js";
-import { applyStroke, plainCorrection } from "../geometry/strokes.js";
+import { asHole, asNewPart, asRepair, isWideOpen } from "../geometry/strokes.js";
 import { answerOf } from "../store.js";
 import { reachOf } from "./tool.js";
 
-/** Anything shorter on the screen is the pen being put down. */
+/** On the screen. Anything shorter is the pen being put down; or, if it is meant as an outline, slipping. */
 const SHORTEST_STROKE_PX = 10;
+const SHORTEST_OPEN_OUTLINE_PX = 40;
 const TOLD = {
   drawn: "drawn",
   added: "part added",
@@ -40,27 +43,62 @@ export function freehand(desk, start) {
 }
 
 /**
+ * What the stroke could mean, the likeliest first.
+ * @param {Desk} desk
+ * @param {Point[]} stroke
+ * @returns {Meaning[]}
+ */
+function meaningsOf(desk, stroke) {
+  const { store, viewport } = desk;
+  const { key, geometry } = store.structure();
+  const [{ shapes }, reach] = [store.answer(), reachOf(desk)];
+  const isSlip =
+    geometry === "area" && isWideOpen(stroke) && lengthOf(stroke) * viewport.scale < SHORTEST_OPEN_OUTLINE_PX;
+  const change = asRepair(shapes, stroke, reach, store.reading) ?? (isSlip ? null : asHole(shapes, stroke, reach));
+  const meanings = [change, isSlip ? null : asNewPart(shapes, geometry, stroke)].flatMap((each) =>
+    each ? [{ ...each, key }] : [],
+  );
+
+  const repair = store.recent ? asRepair(store.answer(store.recent).shapes, stroke, reach, store.reading) : null;
+  // The prompt decides, unless the stroke cannot be what it asks for. A fascia does run along its muscle's edge.
+  const isUnmistakable = repair?.did === "redrawn" || (geometry === "area" && isWideOpen(stroke));
+  if (repair) meanings[isUnmistakable ? "unshift" : "push"]({ ...repair, key: store.recent });
+  return meanings.filter((meaning) =>
+    outlinesOf(meaning.shapes).every(
+      (part) => store.answer(meaning.key).shapes.includes(part) || isUsable(part, store.reading),
+    ),
+  );
+}
+
+/**
  * @param {Desk} desk
  * @param {Point[]} stroke
  */
 function keep(desk, stroke) {
-  const { store, say } = desk;
-  const { geometry } = store.structure();
-  const correction = store.recent
-    ? plainCorrection(store.answer(store.recent).shapes, geometry, stroke, reachOf(desk))
-    : null;
-  const key = correction ? store.recent : store.selected;
-  const { shapes, did } =
-    correction ?? applyStroke(store.answer().shapes, geometry, stroke, reachOf(desk), store.reading);
-  const old = store.answer(key).shapes;
-  if (!outlinesOf(shapes).every((outline) => old.includes(outline) || isUsable(outline, store.reading))) {
+  const { store, say, offer } = desk;
+  const { key: selected, geometry } = store.structure();
+  const [likely, other] = meaningsOf(desk, stroke);
+  if (!likely)
     return say(
       geometry === "area"
         ? "That encloses nothing of the picture. Draw round the structure."
         : "That is outside the picture.",
     );
+
+  /** @param {Meaning} meaning */
+  function apply({ key, shapes, did }) {
+    store.commit(key, answerOf(shapes));
+    say(`${store.structure(key).name}: ${TOLD[did]}`);
+    // Half an outline is probably about to get its other half.
+    if (did === "drawn" && !(geometry === "area" && isWideOpen(stroke))) store.advance();
   }
-  store.commit(key, answerOf(shapes));
-  say(`${store.structure(key).name}: ${TOLD[did]}`);
-  if (did === "drawn") store.advance();
+  apply(likely);
+  if (!other) return;
+  const { name } = store.structure(other.key);
+  const label = { drawn: `No, that was ${name}`, added: "No, add it as another part" }[String(other.did)];
+  offer(label ?? `No, that was a correction of ${name}`, () => {
+    store.travel("undo");
+    store.select(selected);
+    apply(other);
+  });
 }

@@ -1,29 +1,27 @@
-/** @import { Gesture, Outline, Point } from "../types.js" */
+/** @import { Answer, Gesture, Outline, Point, Shape } from "../types.js" */
 /** @import { Desk } from "./tool.js" */
 import { isUsable } from "../geometry/measure.js";
 import { distance, last, tidy } from "../geometry/paths.js";
-import { outlinesOf } from "../geometry/shapes.js";
 import { splineThrough } from "../geometry/spline.js";
 import { asHole } from "../geometry/strokes.js";
-import { newId } from "../ids.js";
 import { answerOf } from "../store.js";
 import { reachOf } from "./tool.js";
 
 /**
+ * The answers that are a spline part of the way through. Undoing back to one takes the spline up again.
+ * @type {WeakMap<Answer, {others: Shape[], knots: Point[]}>}
+ */
+const unfinished = new WeakMap();
+
+/**
  * @param {Outline["type"]} type
- * @param {string} id
  * @param {Point[]} knots
  * @returns {Outline}
  */
-export const splineOutline = (type, id, knots) => ({
-  type,
-  points: tidy(splineThrough(knots, type === "polygon")),
-  spline: { id, knots },
-});
+export const splineOutline = (type, knots) => ({ type, points: tidy(splineThrough(knots, type === "polygon")), knots });
 
 /** Tap by tap. From the moment that the taps make a shape, each is saved, so there is no unfinished work to lose. */
 export class SplineTool {
-  #id = newId();
   /** The taps from before there were enough for a shape. @type {Point[]} */
   #early = [];
 
@@ -33,12 +31,12 @@ export class SplineTool {
     this.key = desk.store.selected;
   }
 
-  get outline() {
-    return outlinesOf(this.desk.store.answer(this.key).shapes).find((outline) => outline.spline?.id === this.#id);
+  get underWay() {
+    return unfinished.get(this.desk.store.answer(this.key));
   }
 
   get knots() {
-    return this.outline?.spline?.knots ?? this.#early;
+    return this.underWay?.knots ?? this.#early;
   }
 
   /**
@@ -61,24 +59,21 @@ export class SplineTool {
 
   /** Take back a tap that the store does not know of, and say whether there was one. */
   undo() {
-    const undone = !this.outline && this.#early.pop() !== undefined;
+    if (this.underWay || !this.#early.pop()) return false;
     this.show();
-    return undone;
+    return true;
   }
 
   /** @param {boolean} moveOn */
   finish(moveOn) {
-    const { store, say } = this.desk;
-    const { outline, key } = this;
-    this.#id = newId();
+    const { store, say, ink } = this.desk;
+    const { underWay, key } = this;
+    unfinished.delete(store.answer(key));
     this.#early = [];
-    this.show();
-    if (!outline) return;
-    const others = store.answer(key).shapes.filter((shape) => shape !== outline);
-    const holed = outline.type === "polygon" && asHole(others, outline.points, reachOf(this.desk));
-    if (holed) store.commit(key, answerOf(holed));
-    say(`${store.structure(key).name}: ${holed ? "hole cut" : "drawn"}`);
-    if (moveOn && !others.length) store.advance();
+    ink.clear();
+    if (!underWay || !moveOn) return;
+    say(`${store.structure(key).name}: drawn`);
+    if (!underWay.others.length) store.advance();
   }
 
   show() {
@@ -87,18 +82,25 @@ export class SplineTool {
 
   /** @param {Point} point */
   #tap(point) {
-    const { store } = this.desk;
-    const { knots, outline: old } = this;
-    const closed = store.structure(this.key).geometry === "area";
+    const { knots, underWay } = this;
+    const closed = this.desk.store.structure(this.key).geometry === "area";
     const reach = reachOf(this.desk) * 0.7;
     const repeats = knots.length > 0 && distance(point, last(knots)) < reach / 2;
-    if (old && (repeats || (closed && distance(point, knots[0]) < reach))) return this.finish(true);
-    if (!repeats) {
-      const outline = splineOutline(closed ? "polygon" : "polyline", this.#id, [...knots, point]);
-      if (isUsable(outline, store.reading))
-        store.commit(this.key, answerOf([...store.answer(this.key).shapes.filter((shape) => shape !== old), outline]));
-      else if (!old) this.#early.push(point);
-    }
+    if (underWay && (repeats || (closed && distance(point, knots[0]) < reach))) return this.finish(true);
+    if (!repeats) this.#add(splineOutline(closed ? "polygon" : "polyline", [...knots, point]), point);
     this.show();
+  }
+
+  /**
+   * @param {Outline} outline
+   * @param {Point} point
+   */
+  #add(outline, point) {
+    const { store } = this.desk;
+    if (!isUsable(outline, store.reading)) return void (this.underWay || this.#early.push(point));
+    const others = this.underWay?.others ?? store.answer(this.key).shapes;
+    const answer = answerOf(asHole(others, outline.points, reachOf(this.desk))?.shapes ?? [...others, outline]);
+    unfinished.set(answer, { others, knots: [...this.knots, point] });
+    store.commit(this.key, answer);
   }
 }

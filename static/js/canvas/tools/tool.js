@@ -2,7 +2,15 @@
 /** @import { Ink } from "../render/ink.js" */
 /** @import { Store } from "../store.js" */
 /** @import { Viewport } from "../viewport.js" */
-/** @typedef {{store: Store, viewport: Viewport, ink: Ink, say: (text: string) => void}} Desk */
+
+/**
+ * @typedef {object} Desk
+ * @property {Store} store
+ * @property {Viewport} viewport
+ * @property {Ink} ink
+ * @property {(text: string) => void} say
+ * @property {(label?: string, action?: () => void) => void} offer A button that stays until the store next changes.
+ */
 
 const REACH_PX = 14;
 

@@ -19,6 +19,7 @@ export class Toolbox {
     this.tool = tool;
     this.spline = new SplineTool(desk);
     desk.ink.clear();
+    desk.offer();
     desk.store.addEventListener("change", () => this.#followStore());
   }
 
@@ -36,6 +37,7 @@ export class Toolbox {
    */
   begin(start, source, eraser) {
     this.desk.store.source = source;
+    this.desk.offer();
     if (eraser || this.tool === "erase") {
       this.spline.finish(false);
       return erase(this.desk, start);
@@ -66,7 +68,8 @@ export class Toolbox {
   }
 
   #followStore() {
-    const { store, ink } = this.desk;
+    const { store, ink, offer } = this.desk;
+    offer();
     if (this.spline.key !== store.selected) {
       const left = this.spline;
       this.spline = new SplineTool(this.desk);
@@ -75,7 +78,7 @@ export class Toolbox {
     if (this.tool === "spline") this.spline.show();
     if (this.tool === "adjust")
       ink.showKnots(
-        outlinesOf(store.shown(store.selected).shapes).flatMap((outline) => outline.spline?.knots ?? []),
+        outlinesOf(store.shown(store.selected).shapes).flatMap((outline) => outline.knots ?? []),
         store.structure(),
       );
   }
