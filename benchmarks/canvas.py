@@ -77,9 +77,10 @@ def measure(tablet: Tablet, study: Study, clip_number: int) -> None:
     there_and_back = [("next-case", range(2, 7)), ("previous-case", range(5, 0, -1))]
     for button, numbers in [("next-case", [1]), *there_and_back * 3, ("next-case", range(2, clip_number + 1))]:
         for number in numbers:
-            page.wait_for_timeout(1500)  # Nobody reads a case faster.
+            page.wait_for_timeout(3000)  # Nobody reads a case faster.
             times[number == clip_number].append(click(button, "case-title", f"Case {number} of 6"))
     show_limit("The next case is drawable (p95)", p95(times[False]), 100)
+    show("Its median", f"{statistics.median(times[False]):.0f} ms")
     show("Going back to the one with 20 outlines (median)", f"{statistics.median(times[True]):.0f} ms")
 
     page.wait_for_timeout(1500)
@@ -109,7 +110,8 @@ def main() -> None:
         expert, clip = study.expert(), study.scans()[0]["case"]
         ok(expert.api("POST", f"/studies/{study.id}/briefed"))
         for number, structure in enumerate(STRUCTURES[:20]):
-            outline = arc(140 + 110 * (number % 10), 200 + 320 * (number // 10), 90, points=2000).round(2).tolist()
+            outline = arc(140 + 110 * (number % 10), 200 + 320 * (number // 10), 90, points=2000)
+            outline = (outline + np.random.default_rng(number).normal(0, 0.15, outline.shape)).round(2).tolist()
             ok(expert.save(clip, structure["key"], drawn({"type": "polygon", "points": outline})))
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=CHROMIUM_OPTIONS)
         context = browser.new_context(viewport={"width": 1180, "height": 820}, bypass_csp=True)

@@ -18,6 +18,8 @@ export class Cine extends EventTarget {
   playing = false;
   /** @type {Map<number, Promise<Blob>>} */
   #frames = new Map();
+  /** The frames on either side of the last one shown, decoded. @type {Map<number, Promise<ImageBitmap>>} */
+  #beside = new Map();
   #seeking = false;
   #closed = false;
 
@@ -54,9 +56,12 @@ export class Cine extends EventTarget {
   close() {
     this.#closed = true;
     this.playing = false;
-    if (!this.video.src) return;
-    this.video.removeAttribute("src");
-    this.video.load();
+    this.video.pause();
+    // Letting go of a video is slow, and the next case is waiting to be shown.
+    setTimeout(() => {
+      this.video.removeAttribute("src");
+      this.video.load();
+    }, 500);
   }
 
   play() {
@@ -91,9 +96,9 @@ export class Cine extends EventTarget {
     try {
       for (let index = -1; index !== this.wanted && !this.isOnStill && !this.playing;) {
         index = this.wanted;
-        const loading = this.#frame(index);
+        const loading = this.#picture(index);
         this.#fetchAround(index);
-        const picture = await createImageBitmap(await loading);
+        const picture = await loading;
         if (!this.isOnStill && !this.playing) this.#show(index, picture);
       }
     } catch {
@@ -101,6 +106,12 @@ export class Cine extends EventTarget {
       this.page.say("That frame cannot be fetched just now. Check the connection.");
     }
     this.#seeking = false;
+  }
+
+  /** @param {number} index */
+  #picture(index) {
+    const decode = async () => createImageBitmap(await this.#frame(index));
+    return this.#beside.get(index)?.catch(decode) ?? decode();
   }
 
   /** @param {number} index */
@@ -121,6 +132,9 @@ export class Cine extends EventTarget {
    * @param {number} centre
    */
   #fetchAround(centre) {
+    const beside = [centre - 1, centre + 1].filter((index) => index >= 0 && index < this.reading.frames);
+    this.#beside = new Map(beside.map((index) => [index, this.#picture(index)]));
+    for (const picture of this.#beside.values()) picture.catch(() => {}); // It is fetched again if it is wanted.
     [-1, 1].forEach(async (direction) => {
       for (let away = 1; away <= FETCH_AHEAD && this.wanted === centre && !this.#closed; away++) {
         const index = centre + direction * away;

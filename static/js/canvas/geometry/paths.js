@@ -47,7 +47,8 @@ export function encloses(ring, [x, y]) {
 
 /** @type {(a: Point, b: Point, point: Point) => number} */
 function shareAlong(a, b, point) {
-  const [dx, dy] = [b[0] - a[0], b[1] - a[1]];
+  const dx = b[0] - a[0];
+  const dy = b[1] - a[1];
   return Math.min(Math.max(((point[0] - a[0]) * dx + (point[1] - a[1]) * dy) / (dx * dx + dy * dy || 1), 0), 1);
 }
 
@@ -103,7 +104,9 @@ export function simplify(path, tolerance) {
     let [farthest, widest] = [0, tolerance];
     for (let i = from + 1; i < to; i++) {
       const gap = distance(path[i], between(path[from], path[to], shareAlong(path[from], path[to], path[i])));
-      if (gap > widest) [farthest, widest] = [i, gap];
+      if (gap <= widest) continue;
+      farthest = i;
+      widest = gap;
     }
     if (!farthest) continue;
     kept.add(farthest);
