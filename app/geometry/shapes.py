@@ -5,6 +5,7 @@ from itertools import chain
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
+import shapely
 from numpy.typing import NDArray
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, GetPydanticSchema, field_validator, model_validator
 from pydantic_core import PydanticUseDefault, core_schema
@@ -15,6 +16,7 @@ MAX_POINTS = 20_000
 MAX_SHAPES = 200
 MAX_RUNS = 200_000
 MAX_LENGTH_PX = 200_000
+MAX_CROSSINGS = 5000
 
 Point = tuple[
     Annotated[float, Field(strict=True, allow_inf_nan=False)], Annotated[float, Field(strict=True, allow_inf_nan=False)]
@@ -115,6 +117,23 @@ def check_amount(shapes: Sequence[Shape]) -> None:
         raise ValueError(f"the outlines of one answer run for at most {MAX_LENGTH_PX:,} pixels")
     if sum(len(shape.rle.counts) for shape in shapes if isinstance(shape, Mask)) > MAX_RUNS:
         raise ValueError(f"the masks of one answer hold at most {MAX_RUNS:,} runs")
+    rings = [ring for shape in shapes if isinstance(shape, Polygon) for ring in (shape.points, *shape.holes)]
+    if _too_tangled([np.concatenate([ring, ring[:1]]) for ring in rings if len(ring) > 2]):
+        raise ValueError(f"the outlines of one answer cross at most {MAX_CROSSINGS:,} times")
+
+
+def _too_tangled(closed: list[NDArray[np.float64]]) -> bool:
+    """A scribble's crossings grow with the square of its points, and finding its boundary visits each."""
+    points = sum(map(len, closed))
+    if points * (points - 1) <= 2 * MAX_CROSSINGS or (len(closed) == 1 and shapely.linestrings(closed[0]).is_simple):
+        return False
+    sides = np.concatenate([shapely.linestrings(np.stack([ring[:-1], ring[1:]], axis=1)) for ring in closed])
+    tree, crossings = shapely.STRtree(sides), 0
+    for start in range(0, len(sides), 20):
+        crossings += tree.query(sides[start : start + 20], "crosses").shape[1]
+        if crossings > 2 * MAX_CROSSINGS:  # Each is found from both of its sides.
+            return True
+    return False
 
 
 def _counts_from_text(text: str) -> list[int]:

@@ -67,7 +67,7 @@ def obstacles_to_opening(session: Session, study: Study) -> list[str]:
     if session.scalar(reading.limit(1)):
         obstacles.append("Wait until every upload has been read.")
     elif all(case.practice for case in cases):
-        obstacles.append("Upload at least one clip or still that is not for practice.")
+        obstacles.append("Upload at least one clip or still" + (" that is not for practice." if cases else "."))
     if unplaced := [case for case in cases if protocol.regions and case.scan.region is None]:
         obstacles.append(f"Give a region to {counted(len(unplaced), 'scan')}.")
     elif protocol.in_use and (bare := [case.key for case in cases if not protocol.structures_in(case)]):

@@ -8,6 +8,7 @@ from tests.support.site import NOT_VISIBLE, PROTOCOL, drawn, ok
 from tests.support.studies import box, line, mask, row
 
 FIRST, SECOND = drawn(box(10, 10, 50.125, 50)), drawn(box(20, 10, 60, 50, holes=[box(30, 20, 40, 30)["points"]]))
+SCRIBBLE = np.random.default_rng(0).uniform(0, 10, (15_000, 2)).tolist()
 EMPTY = np.zeros((300, 400), bool)
 
 
@@ -59,6 +60,7 @@ def test_of_many_saves_on_one_base_exactly_one_wins(study):
         ("nerve", drawn(box(1, 1, 9, 9, hole=[])), "hole"),
         ("nerve", drawn(), "no shapes"),
         ("nerve", drawn({"type": "polygon", "points": [[1, 1]] * 20_001}), "at most 20000"),
+        ("nerve", drawn({"type": "polygon", "points": SCRIBBLE}), "cross at most"),
         ("nerve", NOT_VISIBLE | {"shapes": [box(1, 1, 9, 9)]}, "yet there are shapes"),
         ("fascia", drawn(box(1, 1, 9, 9)), "is a line"),
         ("fascia", drawn(mask(~EMPTY)), "is a line"),
