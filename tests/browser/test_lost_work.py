@@ -126,6 +126,7 @@ def test_a_networks_own_sign_in_page_is_not_an_acknowledgement(tablet):
 @pytest.mark.parametrize(("choice", "kept"), [("Keep this version", 250), ("Keep the other version", 100)])
 def test_two_tabs_get_a_choice(tablet, choice, kept):
     other = second_tab(tablet)
+    other.page.wait_for_load_state("networkidle")
     tablet.draw(arc(100, 100, 30))
     tablet.saved()
     other.draw(arc(250, 100, 30))
@@ -134,7 +135,7 @@ def test_two_tabs_get_a_choice(tablet, choice, kept):
     other.press(choice)
     other.saved()
     assert centres(tablet) == [kept]
-    other.page.wait_for_load_state("networkidle")
+    other.page.wait_for_timeout(500)
     other.press("Nerve")
     other.draw(arc(175, 220, 30))
     other.saved()
@@ -167,6 +168,7 @@ def test_a_storage_connection_that_the_browser_closed_is_opened_again(tablet):
 
 
 def test_a_case_that_changed_elsewhere_is_not_submitted_unseen(tablet):
+    tablet.page.wait_for_load_state("networkidle")
     for _ in range(3):
         tablet.press("Not visible")
     tablet.saved()
@@ -194,6 +196,7 @@ def test_a_shared_tablet_never_sends_or_shows_one_persons_work_as_anothers(table
 
 def test_a_refused_save_is_kept_and_explained(site, seated):
     tablet = seated(site.study())
+    tablet.page.wait_for_load_state("networkidle")  # Or its check just after opening would find the study closed.
     ok(tablet.study.api("POST", "/close"))
     tablet.draw(arc(100, 100, 30))
     tablet.says("The study is not open", "#question")
