@@ -6,6 +6,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -36,7 +37,10 @@ def every_metric(panel: Panel, unit: Unit) -> object:
 
 
 def dice_and_line_hausdorff(_: Panel, unit: Unit) -> object:
-    return overlap_metrics(unit) if unit.target.geometry == "area" else line_metrics(unit)
+    if unit.target.geometry == "area":
+        return overlap_metrics(unit)
+    # Without a scale, so that like the peers it measures nothing in mm.
+    return line_metrics(replace(unit, case=unit.case.model_copy(update={"spacing_mm": None})))
 
 
 def command(path: Path, *options: str, repeats: int = 3) -> tuple[float, float]:

@@ -30,11 +30,8 @@ def boundary(shapes: Sequence[Shape], width: int, height: int) -> Curve:
 
 def centre_line(shapes: Sequence[Shape], width: int, height: int) -> Curve:
     """The polylines clipped to the frame, and the skeleton of any masks."""
-    paths = []
-    for shape in shapes:
-        if isinstance(shape, Polyline) and len(shape.points) > 1:
-            inside = _clipped(shapely.linestrings(shape.points), width, height)
-            paths += [shapely.get_coordinates(part) for part in shapely.get_parts(inside) if part.length]
+    lines = [shape.points for shape in shapes if isinstance(shape, Polyline) and len(shape.points) > 1]
+    paths = [path for line in lines for path in _within(line, width, height)]
     masks = [shape for shape in shapes if isinstance(shape, Mask)]
     if not masks:
         return _segments(paths)
@@ -53,6 +50,16 @@ def pixels_near(curve: Curve, reach: float, width: int, height: int) -> Region:
 
 def _segments(paths: Iterable[Path]) -> Curve:
     return np.concatenate([np.empty((0, 4)), *(np.hstack([path[:-1], path[1:]]) for path in paths)])
+
+
+def _within(line: Path, width: int, height: int) -> list[Path]:
+    """The stretches of a line that are in the frame and have any length."""
+    parts = [line]
+    if line.min() < 0 or (line > (width, height)).any():
+        parts = list(
+            map(shapely.get_coordinates, shapely.get_parts(_clipped(shapely.linestrings(line), width, height)))
+        )
+    return [part for part in parts if (part != part[:1]).any()]
 
 
 def _clipped(geometry: shapely.Geometry, width: int, height: int) -> shapely.Geometry:

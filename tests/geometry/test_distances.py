@@ -41,6 +41,11 @@ def test_a_gap_is_measured_along_the_whole_line():
     assert measure(middle(line((0, 0), (100, 0))), pieces) == pytest.approx([40, 37.5, 1600 / 120], abs=0.01)
 
 
+def test_a_line_is_clipped_to_the_frame():
+    out_and_back = middle(line((100, 50), (300, 50), (300, 80), (100, 80)))
+    assert measure(out_and_back, middle(line((100, 50), (200, 50)), line((100, 80), (200, 80))))[0] == 0
+
+
 def test_spacing_may_differ_by_axis():
     assert measure(edge(box(20, 20, 60, 90)), edge(box(30, 20, 70, 90)), (0.3, 0.1))[0] == pytest.approx(3.0)
 
