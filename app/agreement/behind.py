@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from app.agreement.answers import State
 from app.agreement.breakdowns import experts_by_centre, units_by
 from app.agreement.by_rater import against_the_others
-from app.agreement.intervals import Floats, ratio
+from app.agreement.intervals import Floats, mean_of_scored
 from app.agreement.pairs import Metric, higher_is_better
 from app.agreement.report import Factor, Level, Number
 from app.agreement.series import Stack
@@ -61,7 +61,7 @@ def cases_behind(stack: Stack, cell: Behind) -> list[CaseBehind]:
 
     values, sign = _scores(stack, cell, index), 1 if higher_is_better(cell.metric) else -1
     counts = (~np.isnan(values)).sum(axis=1)
-    means = ratio(np.nansum(values, axis=1), counts)
+    means = mean_of_scored(values, axis=1)
     order = sorted((unit for unit in rows if counts[unit]), key=lambda unit: sign * means[unit])
     return [row(unit, counts[unit], means[unit], sign * np.nanmin(sign * values[unit])) for unit in order]
 

@@ -26,6 +26,11 @@ def ratio(sums: Floats, counts: Floats) -> Floats:
     return sums / np.where(counts > 0, counts, np.nan)
 
 
+def mean_of_scored(values: Floats, axis: int) -> Floats:
+    """Passing over NaN, which stands for no score; NaN where there is none at all."""
+    return ratio(np.nansum(values, axis=axis), (~np.isnan(values)).sum(axis=axis))
+
+
 def means_by(group: NDArray[np.int64], sums: Floats, counts: Floats) -> Floats:
     """The mean of each group that has any count."""
     totals = np.bincount(group, counts)

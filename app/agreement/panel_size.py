@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from app.agreement.intervals import Floats, ratio
+from app.agreement.intervals import Floats, mean_of_scored
 from app.agreement.pairs import Metric
 from app.agreement.panel import RANDOM_PANELS
 from app.agreement.report import PanelSize
@@ -23,7 +23,7 @@ def panel_size_curves(stack: Stack) -> Iterator[PanelSize]:
 
 def _curve(values: Floats, rater: str | None, metric: Metric) -> Iterator[PanelSize]:
     """`values` is (units, panels), with RANDOM_PANELS columns for each size."""
-    study_means = ratio(np.nansum(values, axis=0), (~np.isnan(values)).sum(axis=0))
+    study_means = mean_of_scored(values, axis=0)
     for size, of_size in enumerate(study_means.reshape(-1, RANDOM_PANELS), start=1):
         if len(means := of_size[~np.isnan(of_size)]):
             low, high = np.percentile(means, [5, 95])

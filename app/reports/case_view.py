@@ -5,7 +5,7 @@ from pydantic import BaseModel, Field
 
 from app.agreement.answers import State
 from app.agreement.consensus import Status, against_panels
-from app.agreement.intervals import ratio
+from app.agreement.intervals import mean_of_scored
 from app.agreement.maps import consensus_mask, vote_map
 from app.agreement.pairs import MAIN_METRIC, Metric
 from app.agreement.report import Number
@@ -68,7 +68,7 @@ def case_agreement(source: Source, case: str, structure: str) -> CaseAgreement:
     others = np.where(scored.independent & ~np.eye(len(rows), dtype=bool), scored.pairs[metric], np.nan)[
         :, : panel.experts
     ]
-    means = ratio(np.nansum(others, axis=1), (~np.isnan(others)).sum(axis=1))
+    means = mean_of_scored(others, axis=1)
     experts, by_votes = scored.consensus.experts, []
     for votes in range(1, experts + 1):
         consensus, versus = against_panels(

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from app.agreement.answers import State
+from app.agreement.intervals import mean_of_scored
 from app.agreement.pairs import MAIN_METRIC, higher_is_better
 from app.agreement.panel import RANDOM_PANELS
 from app.agreement.report import Report
@@ -31,8 +32,7 @@ def _by_agreement(source: Source, units: Sequence[UnitScores]) -> list[UnitScore
 
     def agreement(unit: UnitScores) -> float:
         metric = MAIN_METRIC[unit.target.geometry]
-        values = unit.pairs[metric][pairs]
-        mean = float(np.nansum(values)) / max(int((~np.isnan(values)).sum()), 1)
+        mean = float(np.nan_to_num(mean_of_scored(unit.pairs[metric][pairs], axis=0)))
         return mean if higher_is_better(metric) else -mean
 
     return sorted((unit for unit in units if (unit.states[:experts] == State.DRAWN).any()), key=agreement)

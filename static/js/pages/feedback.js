@@ -1,5 +1,6 @@
 /** Showing that something is under way, or why it failed, beside the control that started it. */
 import { make, messageOf } from "../dom.js";
+import { request } from "../http.js";
 
 /**
  * Run `work` with the control disabled. A failure is shown above `place`, and what was typed stays.
@@ -31,6 +32,19 @@ export function onSubmit(form, send) {
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     void attempt(form, event.submitter, () => send(new FormData(form)));
+  });
+}
+
+/**
+ * Save each field of a table as it changes, by a PATCH of that one field.
+ * @param {HTMLElement} table
+ * @param {(field: Element) => string} urlOf
+ */
+export function saveOnChange(table, urlOf) {
+  table.addEventListener("change", ({ target }) => {
+    if (!(target instanceof HTMLInputElement || target instanceof HTMLSelectElement)) return;
+    const json = { [target.name]: target.value };
+    void attempt(target, null, () => request(urlOf(target), { method: "PATCH", json, keepalive: true }));
   });
 }
 

@@ -1,7 +1,7 @@
 import { byId } from "../dom.js";
 import { request } from "../http.js";
 import { acceptFiles } from "./drop.js";
-import { attempt } from "./feedback.js";
+import { attempt, saveOnChange } from "./feedback.js";
 import { refreshSoon } from "./live.js";
 
 const list = byId("scans");
@@ -20,12 +20,7 @@ if (drop) {
   );
 }
 
-list.addEventListener("change", ({ target }) => {
-  if (!(target instanceof HTMLInputElement || target instanceof HTMLSelectElement)) return;
-  void attempt(target, null, () =>
-    request(urlOfRow(target), { method: "PATCH", json: { [target.name]: target.value }, keepalive: true }),
-  );
-});
+saveOnChange(list, urlOfRow);
 
 list.addEventListener("click", ({ target }) => {
   if (!(target instanceof HTMLElement && "delete" in target.dataset && confirm("Delete this scan?"))) return;
