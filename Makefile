@@ -28,7 +28,7 @@ node_modules: package.json
 	npm install --no-audit --no-fund
 	touch $@
 
-lint: install .venv/.has-lint node_modules
+lint: install .venv/.has-itk .venv/.has-train .venv/.has-lint node_modules
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy

@@ -22,6 +22,8 @@ import app.studies.pages
 import app.studies.people_pages
 import app.studies.protocol_pages
 import app.system
+import app.transfer.api
+import app.transfer.pages
 from app import __version__, bundled
 from app.context import Context
 from app.jobs.runner import Handler, running_jobs
@@ -29,6 +31,7 @@ from app.models.jobs import run_over_cases
 from app.reports.freezing import render_frozen
 from app.reports.scorer import Scorer
 from app.scans.jobs import ingest_scan
+from app.transfer.jobs import JOBS as TRANSFER_JOBS
 from app.web.guard import MAX_BODY_BYTES, Guard
 from app.web.problems import handle_problems
 
@@ -39,6 +42,7 @@ FEATURES = (
     app.studies.api,
     app.reports.api,
     app.models.api,
+    app.transfer.api,
     app.system,
     app.accounts.pages,
     app.accounts.admin_pages,
@@ -49,8 +53,14 @@ FEATURES = (
     app.annotations.pages,
     app.models.pages,
     app.reports.pages,
+    app.transfer.pages,
 )
-JOBS: dict[str, Handler] = {"ingest": ingest_scan, "inference": run_over_cases, "freeze": render_frozen}
+JOBS: dict[str, Handler] = {
+    "ingest": ingest_scan,
+    "inference": run_over_cases,
+    "freeze": render_frozen,
+    **TRANSFER_JOBS,
+}
 
 
 def create_app(context: Context) -> Guard:

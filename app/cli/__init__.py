@@ -9,6 +9,7 @@ from typing import Annotated, Literal
 import typer
 
 from app import __version__
+from app.cli import csa, models, scans
 from app.errors import Problem
 
 commands = typer.Typer(
@@ -81,6 +82,10 @@ def score(
     from app.cli.score import run_score
 
     run_score(path, as_json=as_json, outputs=out or [], devices=device or [], foreground=foreground)
+
+
+for more in (scans, models, csa):
+    commands.add_typer(more.commands)
 
 
 def main() -> None:

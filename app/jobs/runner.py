@@ -19,7 +19,7 @@ from app.tables import Job
 Handler = Callable[[Context, str], Iterator[float]]
 
 MAX_ATTEMPTS = 3
-AT_ONCE: dict[Kind, int] = {"ingest": 2, "inference": 1, "freeze": 1}
+AT_ONCE: dict[Kind, int] = {"sort": 1, "ingest": 2, "transfer": 1, "inference": 1, "freeze": 1}
 log = logging.getLogger(__name__)
 
 

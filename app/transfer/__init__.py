@@ -1,0 +1,1 @@
+"""Annotations and whole studies, to and from other tools and servers."""

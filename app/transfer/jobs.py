@@ -1,0 +1,3 @@
+from app.jobs.runner import Handler
+
+JOBS: dict[str, Handler] = {}

@@ -1,0 +1,3 @@
+from app.access.rules import page_router
+
+router = page_router()
