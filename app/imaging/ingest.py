@@ -1,147 +1,141 @@
-"""From an uploaded file, known by its content, to a stored clip and the still of its last frame."""
+"""From a scan's files to what is stored of it: one canonical copy, a clip for watching, and its last frame."""
 
-from collections.abc import Iterator
+import hashlib
+import shutil
+import tempfile
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 import av
 import numpy as np
-from av.container import InputContainer
-from av.video.stream import VideoStream
 
 from app.errors import Problem
-from app.imaging.clips import MP4_OPTIONS, clip_writer, frames_at
-from app.imaging.stills import Picture, check_size, read_still
+from app.imaging.blanking import Box
+from app.imaging.clips import EXACT, PLAYABLE, StoredClip
+from app.imaging.encoding import FOR_WATCHING, LOSSLESS, NEAR_LOSSLESS, Encoding, NotFaithful, clip_writer, for_watching
+from app.imaging.reading import open_source
+from app.imaging.sorting import ScanFiles
+from app.imaging.source import Facts, Patient, Source
+from app.imaging.stills import Picture, jpeg_bytes, pixel_hash, still_files
+from app.imaging.stream_copy import copy_stream
+from app.imaging.video import Video
 
-MAX_FRAMES = 20_000
-# FFmpeg also opens playlists, which name other files and addresses. It may open only these, and nothing else.
-ONLY_VIDEO_FILES = {"format_whitelist": "mov,avi,matroska,asf", "protocol_whitelist": "file"}
-NOT_A_SCAN = (
-    "This is not a video or picture that can be read, or it is damaged. "
-    "Use MP4, MOV, AVI, MKV, WebM, WMV, PNG, JPEG, TIFF or BMP."
-)
+# Folders inside the working folder. Only the first ever leaves the quarantine.
+TO_STORE, TEMPORARY = "store", "temporary"
+SHEET, SMALL_SHEET, SMALL_SHEET_PX = "sheet.jpg", "small-sheet.jpg", 480
+# A clip for watching may take this many times the bits of the stream that it stands in for.
+WATCHING_BITS = 1.3
 
 
 @dataclass(frozen=True)
 class Ingested:
-    last_frame: Picture
-    times: list[float] | None  # Of each frame, if a clip was written.
+    width: int
+    height: int
+    times: list[float] | None  # Of each frame; a still has none.
+    clip_file: str | None  # The canonical copy of a clip.
+    turns: int
+    last_frame_hash: str
+    fingerprint: str  # The same for the same pictures, whatever file they came in.
+    blanked: bool
+    facts: Facts
+    patient: Patient
 
 
-def ingest(source: Path, clip: Path) -> Iterator[float | Ingested]:
-    """Yield progress from 0 to 1, then the result."""
-    with source.open("rb") as file:
-        if file.read(132)[128:] == b"DICM":
-            raise Problem("This is a DICOM file, which cannot be read yet. Export it as a video or a picture.")
-    if (still := read_still(source)) is not None:
-        yield Ingested(still, None)
-        return
-    try:
-        yield from _ingest_video(source, clip)
-    except av.FFmpegError:
-        raise Problem(NOT_A_SCAN) from None
+@dataclass(frozen=True)
+class _Seen:
+    times: list[float]
+    first: Picture
+    last: Picture
+    brightest: Picture  # Each pixel's highest value in any frame.
 
 
-def _open_video(source: Path) -> InputContainer:
-    container = av.open(str(source), options=ONLY_VIDEO_FILES, metadata_errors="ignore")
-    if not container.streams.video or container.streams.video[0].codec_context is None:
-        container.close()
-        raise Problem("The file holds no video that can be read.")
-    return container
-
-
-def _ingest_video(source: Path, clip: Path) -> Iterator[float | Ingested]:
-    with _open_video(source) as container:
-        stream = container.streams.video[0]
-        check_size(stream.width, stream.height)
-        first = next(container.decode(stream), None)
-        if first is None:
-            raise Problem("The video holds no frames.")
-        keep = _plays_as_it_is(container, stream, first)
-        expected = stream.frames or (container.duration or 0) / av.time_base * float(stream.guessed_rate or 25)
-        height, width = (first.height, first.width) if keep else _upright(first, stream).shape[:2]
-        check_size(width, height)
-
-    if keep:
-        _copy_stream(source, clip, first.pts or 0)
+def ingest(files: ScanFiles, blanks: list[Box], folder: Path) -> Iterator[float | Ingested]:
+    """Yield progress from 0 to 1, then the result. For a process of its own."""
+    store = folder / TO_STORE
+    for fresh in (store, folder / TEMPORARY):
+        shutil.rmtree(fresh, ignore_errors=True)
+        fresh.mkdir()
+    tempfile.tempdir = str(folder / TEMPORARY)  # Pixels that nobody has checked stay in the quarantine.
+    source = open_source(files)
+    kept = None
+    if source.expected_frames <= 1 and len(list(islice(source.frames(), 2))) == 1:
+        seen, clip = (yield from _go_through(source, blanks, [])), None
     else:
-        for done in _encode(source, clip):
-            yield 0.8 * min(done / max(expected, 1), 1)
-
-    # Headers lie, so frames are counted by decoding the stored clip, as every later reader will.
-    times: list[float] = []
-    start = 0 if keep else 0.8
-    with _open_video(clip) as container:
-        for frame in _decoded(container):
-            if times and frame.time <= times[-1]:
-                raise Problem("The video's timestamps are out of order, so its frames cannot be told apart.")
-            times.append(frame.time)
-            yield start + (1 - start) * min(len(times) / max(expected, 1), 1)
-    yield Ingested(next(frames_at(clip, times[-1:], (width, height))), times if len(times) > 1 else None)
-
-
-def _plays_as_it_is(container: InputContainer, stream: VideoStream, first: av.VideoFrame) -> bool:
-    return (
-        stream.codec_context.name == "h264"
-        and first.format.name in ("yuv420p", "yuvj420p")
-        and container.format.name.startswith(("mov", "matroska"))
-        and not first.rotation
-        and (stream.sample_aspect_ratio or 1) == 1
+        if isinstance(source, Video) and not blanks:
+            kept = yield from _keep_stream(source, files.files[0].path.stat().st_size, store)
+        seen, clip = kept or (yield from _encode(source, blanks, store))
+    last = clip.frame(len(seen.times) - 1) if clip else seen.last
+    for name, content in still_files(last).items():
+        (store / name).write_bytes(content)
+    # Text that is burned into only some frames shows in this too.
+    sheet = last // 2 + seen.brightest // 2
+    (folder / SHEET).write_bytes(jpeg_bytes(sheet))
+    (folder / SMALL_SHEET).write_bytes(jpeg_bytes(sheet, SMALL_SHEET_PX))
+    pictures = "".join(map(pixel_hash, (seen.first, seen.last, seen.brightest)))
+    yield Ingested(
+        width=source.width,
+        height=source.height,
+        times=seen.times if clip else None,
+        clip_file=clip.path.name if clip else None,
+        turns=clip.turns if clip else 0,
+        last_frame_hash=pixel_hash(last),
+        fingerprint=hashlib.sha256(f"{len(seen.times)}{pictures}".encode()).hexdigest(),
+        blanked=bool(blanks or source.shown_only),
+        facts=source.facts,
+        patient=source.patient,
     )
 
 
-def _packets(container: InputContainer) -> Iterator["av.Packet[VideoStream]"]:
-    for count, packet in enumerate(container.demux(container.streams.video[0])):
-        if packet.is_corrupt:
-            raise Problem(f"The video is damaged or cut short at about frame {count}.")
-        if count > MAX_FRAMES:
-            raise Problem(f"A clip has at most {MAX_FRAMES:,} frames.")
-        yield packet
+def _go_through(
+    source: Source, blanks: list[Box], outputs: Sequence[tuple[Path, Encoding]]
+) -> Generator[float, None, _Seen]:
+    """Decode every frame once, and write it to each output. Headers lie, so this is also how frames are counted."""
+    times: list[float] = []
+    with ExitStack() as stack:
+        writers: list[Callable[[float, Picture], None]] = [stack.enter_context(clip_writer(*each)) for each in outputs]
+        for seconds, picture in source.frames(blanks):
+            if not times:
+                first, brightest = picture, picture.copy()
+            np.maximum(brightest, picture, out=brightest)
+            for write in writers:
+                write(seconds, picture)
+            times.append(seconds)
+            if len(times) % 8 == 0:
+                yield min(len(times) / max(source.expected_frames, 1), 1)
+    return _Seen(times, first, picture, brightest)
 
 
-def _decoded(container: InputContainer) -> Iterator[av.VideoFrame]:
-    container.streams.video[0].thread_type = "AUTO"
-    size = None
-    for packet in _packets(container):
-        for frame in packet.decode():
-            size = size or (frame.width, frame.height)
-            if size != (frame.width, frame.height):
-                raise Problem("The video's frame size changes part of the way through.")
-            yield frame
+def _keep_stream(video: Video, size: int, store: Path) -> Generator[float, None, tuple[_Seen, StoredClip] | None]:
+    """None if the copy would not give back the very same frames."""
+    stand_in = for_watching(WATCHING_BITS * 8 * size / video.seconds if video.seconds else None)
+    seen = yield from _go_through(video, [], [] if video.plays_as_it_is else [(store / PLAYABLE, stand_in)])
+    path = store / (PLAYABLE if video.plays_as_it_is else EXACT)
+    clip = StoredClip(path, seen.times, video.width, video.height, video.turns)
+    try:
+        if len(seen.times) == len(set(video.packet_of_frame)) > 1:
+            copy_stream(video, seen.times, path)
+            if np.array_equal(clip.frame(0), seen.first) and np.array_equal(clip.frame(len(seen.times) - 1), seen.last):
+                return seen, clip
+    except (av.FFmpegError, LookupError, ValueError, Problem):
+        pass
+    path.unlink(missing_ok=True)
+    return None
 
 
-def _copy_stream(source: Path, clip: Path, first_pts: int) -> None:
-    """The same video stream, starting at time zero, without the sound and the container's metadata."""
-    with _open_video(source) as container, av.open(str(clip), "w", format="mp4", options=MP4_OPTIONS) as output:
-        stream = output.add_stream_from_template(container.streams.video[0])
-        stream.metadata.clear()
-        for packet in _packets(container):
-            if packet.size and packet.pts is not None:
-                packet.pts -= first_pts
-                packet.dts = None if packet.dts is None else packet.dts - first_pts
-                packet.stream = stream
-                output.mux(packet)
-
-
-def _encode(source: Path, clip: Path) -> Iterator[int]:
-    """Yield the count of frames written."""
-    with _open_video(source) as container, clip_writer(clip) as write:
-        stream = container.streams.video[0]
-        usual_gap = 1 / float(stream.guessed_rate or 25)
-        seconds, previous = 0.0, None
-        for count, frame in enumerate(_decoded(container)):
-            if count:
-                gap = frame.time - previous if frame.pts is not None and previous is not None else 0
-                # AVI's timestamps follow the order of decoding, not of showing.
-                seconds += gap if gap > 1e-4 and container.format.name != "avi" else usual_gap
-            previous = None if frame.pts is None else frame.time
-            write(seconds, _upright(frame, stream))
-            yield count + 1
-
-
-def _upright(frame: av.VideoFrame, stream: VideoStream) -> Picture:
-    """With square pixels, as a player would show it."""
-    width = round(frame.width * (stream.sample_aspect_ratio or 1))
-    check_size(width, frame.height)
-    picture = frame.to_ndarray(format="rgb24", width=width).astype(np.uint8, copy=False)
-    return np.rot90(picture, round(frame.rotation / 90))
+def _encode(source: Source, blanks: list[Box], store: Path) -> Generator[float, None, tuple[_Seen, StoredClip | None]]:
+    for encoding in LOSSLESS if source.lossless else NEAR_LOSSLESS:
+        outputs = {encoding.file: encoding}
+        outputs.setdefault(PLAYABLE, FOR_WATCHING)
+        try:
+            seen = yield from _go_through(source, blanks, [(store / name, each) for name, each in outputs.items()])
+        except NotFaithful:
+            continue
+        if len(seen.times) > 1:
+            return seen, StoredClip(store / encoding.file, seen.times, source.width, source.height)
+        for name in outputs:
+            (store / name).unlink()
+        return seen, None
+    raise AssertionError("The last encoding loses nothing")

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFilter
 from scipy.ndimage import gaussian_filter
 
-from app.imaging.clips import clip_writer
+from app.imaging.encoding import clip_writer
 from app.imaging.stills import Picture
 
 WIDTH, HEIGHT, FRAMES, RATE = 640, 480, 24, 12
@@ -71,7 +71,7 @@ class Phantom:
     def write(self, path: Path) -> list[float]:
         """Write the clip and return its frames' times."""
         times = [frame / RATE for frame in range(FRAMES)]
-        with clip_writer(path, crf=20) as write:
+        with clip_writer(path) as write:
             for frame, seconds in enumerate(times):
                 write(seconds, self.picture(frame))
         return times

@@ -1,0 +1,22 @@
+"""Pictures whose parts differ in scale, such as a scanner's two panes."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+from pydantic import BaseModel, Field
+
+Spacing = Annotated[float, Field(ge=1e-5, le=100)]
+Bounds = tuple[float, float, float, float]  # Left, top, right, bottom in pixels.
+
+
+class ScaleArea(BaseModel):
+    box: Bounds
+    spacing_mm: tuple[Spacing, Spacing]
+
+
+def spacing_within(areas: Sequence[ScaleArea], bounds: Bounds) -> tuple[float, float] | None:
+    """The scale of something with these bounds, if just one scale covers it and no other reaches into it."""
+    left, top, right, bottom = bounds
+    touched = [a for a in areas if a.box[0] < right and left < a.box[2] and a.box[1] < bottom and top < a.box[3]]
+    covers = any(a.box[0] <= left and a.box[1] <= top and right <= a.box[2] and bottom <= a.box[3] for a in touched)
+    return touched[0].spacing_mm if covers and len({area.spacing_mm for area in touched}) == 1 else None
