@@ -1,6 +1,5 @@
 """`sonaccord score`."""
 
-import io
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,6 +8,7 @@ from app.agreement.report import Report
 from app.agreement.reporting import build_report
 from app.agreement.scoring import score_study
 from app.agreement.study import Study
+from app.cli.output import extension_of, plain_console
 from app.errors import Problem
 from app.exchange.mask_folder import read_mask_folder
 from app.exchange.mask_objects import Foreground
@@ -24,7 +24,7 @@ from app.words import listed
 def run_score(
     path: Path, *, as_json: bool, outputs: Sequence[Path], devices: Sequence[str], foreground: Foreground | None
 ) -> None:
-    extensions = [_extension(output, path) for output in outputs]
+    extensions = [extension_of(output, path, FORMATS) for output in outputs]
     scores = score_study(_read(path, devices, foreground))
     source = Source(build_report(scores), scores)
     for output, extension in zip(outputs, extensions, strict=True):
@@ -43,24 +43,10 @@ def _read(path: Path, devices: Sequence[str], foreground: Foreground | None) -> 
     return read_study_file(path)
 
 
-def _extension(output: Path, source: Path) -> str:
-    found = next((extension for extension in FORMATS if f".{output.name}".lower().endswith(f".{extension}")), None)
-    if found is None:
-        raise Problem(f"{output}: the name must end in one of {listed(f'.{extension}' for extension in FORMATS)}.")
-    if output.resolve() == source.resolve():
-        raise Problem(f"{output}: the report would overwrite the study file.")
-    if not output.parent.is_dir():
-        raise Problem(f"{output}: there is no folder {output.parent}.")
-    return found
-
-
 def _print_summary(report: Report) -> None:
-    from rich.console import Console
     from rich.table import Column, Table
 
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # Not every terminal has the arrows and dashes.
-    console = Console(markup=False, emoji=False, highlight=False)
+    console = plain_console()
     for paragraph in opening(report):
         console.print(paragraph, end="\n\n")
     numbers = (Column(name, justify="right", no_wrap=True) for name in ("n", "Left out", "Mean", "Median", "Min"))

@@ -98,6 +98,14 @@ def diagnoses(table: Table, key: str = DIAGNOSIS.key) -> list[bool | None]:
     return _categories(table, key, _DIAGNOSES, "is not a diagnosis. Write CTS or control, 1 or 0, or yes or no.")
 
 
+def is_answer(cell: str) -> bool:
+    return _word(cell) in (*_YES, *_NO)
+
+
+def answers(table: Table, key: str) -> list[bool | None]:
+    return _categories(table, key, {True: _YES, False: _NO}, "is neither yes nor no.")
+
+
 def _categories(table: Table, key: str, spellings: Mapping[T, list[str]], advice: str) -> list[T | None]:
     cells = texts(table, key)
     meanings = {word: meaning for meaning, words in spellings.items() for word in words}

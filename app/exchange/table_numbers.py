@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from app.exchange.table import Row, Table
-from app.exchange.table_cells import texts
+from app.exchange.table_cells import answers, is_answer, texts
 from app.exchange.table_headers import plain, unit_named
 
 
@@ -23,7 +23,7 @@ YEARS = Quantity("an age", "years", (0, 120), (0, 120), {"months": 1 / 12, "days
 CENTIMETRES = Quantity("a height", "cm", (90, 250), (20, 275), {"m": 100, "mm": 0.1, "in": 2.54})
 KILOGRAMS = Quantity("a weight", "kg", (2, 250), (0.3, 650), {"lb": 0.45359237, "g": 0.001})
 BODY_MASS_INDEX = Quantity("a BMI", "kg/m²", (8, 90), (8, 90))
-NERVE_AREA = Quantity("a nerve's area", "mm²", (1, 95), (1, 300), {"cm²": 100})
+NERVE_AREA = Quantity("a nerve's area", "mm²", (0.6, 200), (0.6, 500), {"cm²": 100})
 
 _CELL = re.compile(r"'?([-+]?[.,]?\d(?:[\d.,]|[ '’](?=\d{3}))*(?:e[-+]?\d{1,3})?) ?(\D.*)?", re.IGNORECASE)
 _GROUPED = re.compile(r"([-+]?[1-9]\d{0,2}([., '’])\d{3}(?:\2\d{3})*)(?!\2)(?:[.,](\d+))?")
@@ -40,6 +40,13 @@ def numbers(table: Table, key: str) -> list[float | None]:
             raise table.problem(row, key, "is not a plain number.")
         values.append(value)
     return values
+
+
+def numbers_or_answers(table: Table, key: str) -> list[float | None]:
+    """A column of numbers, or one of yes and no as 1 and 0."""
+    if all(is_answer(cell) for cell in texts(table, key) if cell):
+        return [None if answer is None else float(answer) for answer in answers(table, key)]
+    return numbers(table, key)
 
 
 def measurements(table: Table, key: str, quantity: Quantity) -> list[float | None]:

@@ -1,6 +1,6 @@
 """A document as plain data: headings, paragraphs, tables and figures. It knows nothing of any format."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Literal
 
@@ -81,6 +81,21 @@ class Document:
     @property
     def tables(self) -> list[Table]:
         return [block for block in self.blocks if isinstance(block, Table)]
+
+
+def in_chapters(chapters: Mapping[str, Iterable[Block]], prefix: str = "") -> list[Block]:
+    """Under their headings, less empty tables and chapters. Tables and figures that have no number get the next."""
+    numbers = {"table": 0, "figure": 0}
+    blocks: list[Block] = []
+    for heading, chapter in chapters.items():
+        filled = [b for b in chapter if not isinstance(b, Table) or any(isinstance(row, Row) for row in b.rows)]
+        blocks += [Heading(heading)] * bool(filled)
+        for block in filled:
+            if isinstance(block, Table | Figure) and not block.number:
+                numbers[block.kind] += 1
+                block = replace(block, number=f"{block.kind.title()} {prefix}{numbers[block.kind]}")
+            blocks.append(block)
+    return blocks
 
 
 def number_text(value: float | None, decimals: int = 3) -> str:

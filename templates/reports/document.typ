@@ -11,7 +11,17 @@
 #set par(justify: true)
 #show heading: set block(above: 1.6em, below: 0.9em)
 
-#let grid-of(part) = {
+// What each further column can have of the room that the first would otherwise take all of.
+#let spare(part) = {
+  let rows = part.rows.filter(row => type(row) != str)
+  let needed = part.columns.enumerate().map(((x, name)) => {
+    let longest = rows.map(row => row.cells.at(x).text).sorted(key: str.len).last()
+    7pt + calc.max(..(longest, strong(name)).map(words => measure(text(8pt, words)).width))
+  })
+  calc.clamp((170mm - needed.sum()) / part.columns.len() / 1mm, 0, if part.columns.len() > 4 { 20 } else { 4 }) * 1mm
+}
+
+#let grid-of(part) = context {
   let width = part.columns.len()
   let cells = ()
   for (index, row) in part.rows.enumerate() {
@@ -31,14 +41,15 @@
   }
   set text(size: 8pt, number-width: "tabular")
   set par(justify: false)
+  let gap = spare(part)
   table(
     columns: (if width > 4 { 1fr } else { auto },) + (auto,) * (width - 1),
     align: (x, _) => if x < part.text_columns { left } else { right },
     stroke: none,
-    inset: (x: 3.5pt, y: 2.6pt),
+    inset: (x, _) => (left: 3.5pt + if x > 0 { gap } else { 0pt }, right: 3.5pt, y: 2.6pt),
     table.header(
       table.hline(stroke: 0.7pt),
-      ..part.columns.map(name => table.cell(align: bottom, strong(if width > 6 and name.len() > 14 { box(width: 15mm, name) } else { name }))),
+      ..part.columns.map(name => table.cell(align: bottom, strong(if gap == 0mm and width > 6 and name.len() > 14 { box(width: 15mm, name) } else { name }))),
       table.hline(stroke: 0.5pt),
     ),
     ..cells,

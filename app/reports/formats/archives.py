@@ -9,15 +9,15 @@ import numpy as np
 
 from app.agreement.maps import consensus_mask, vote_map
 from app.imaging.stills import png_bytes
-from app.reports.content.compose import compose
+from app.reports.document import Document
 from app.reports.source import Source
 
 
-def figures(source: Source) -> bytes:
+def figures(document: Document) -> bytes:
     from app.reports.figures.style import render
 
     def files() -> Iterator[tuple[str, bytes]]:
-        found = compose(source).figures
+        found = document.figures
         for figure in found:
             name = re.sub(r"\W+", "-", figure.number.lower())
             yield from zip((f"{name}.png", f"{name}.svg"), render(figure, "png", "svg"), strict=True)

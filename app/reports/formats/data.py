@@ -1,21 +1,26 @@
-"""The report for programs: JSON, and one row per pair."""
+"""The agreement report for programs: JSON, one row per pair, and the workbook's sheets of data."""
 
-import csv
-import io
 from collections.abc import Iterator
-from typing import Any
+from itertools import chain, islice
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from app.agreement.answers import State
 from app.agreement.pairs import METRICS
+from app.agreement.report import Report
+from app.reports.formats import delimited
+from app.reports.formats.delimited import Value
 from app.reports.source import Source
+
+if TYPE_CHECKING:
+    from app.reports.formats.workbook import DataSheet
 
 PAIR_COLUMNS = [
     *("case", "subject", "region", "structure", "class", "geometry", "comparison"),
     *("rater_a", "rater_b", "state_a", "state_b", *METRICS),
 ]
-Value = str | float | None
+ROWS_PER_SHEET = 1_000_000
 
 
 def report_json(source: Source) -> bytes:
@@ -44,19 +49,42 @@ def pair_rows(source: Source) -> Iterator[list[Value]]:
 
 
 def pairs_csv(source: Source) -> bytes:
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(PAIR_COLUMNS)
-    writer.writerows([_inert(value) for value in row] for row in pair_rows(source))
-    return text.getvalue().encode()
+    return delimited.write(PAIR_COLUMNS, pair_rows(source))
+
+
+def report_workbook(source: Source) -> bytes:
+    from app.reports.content.compose import compose
+    from app.reports.formats import workbook
+
+    return workbook.write(compose(source), _data_sheets(source))
+
+
+def _data_sheets(source: Source) -> Iterator["DataSheet"]:
+    report = source.report
+    for name, rows in (
+        ("All summaries", [*report.overall, *report.summaries]),
+        ("Area consensus", report.consensus),
+        ("Line consensus", report.line_consensus),
+        ("Panel size", report.panel_size),
+    ):
+        if records := [_coded(report, row.model_dump()) for row in rows]:
+            yield name, list(records[0]), (list(record.values()) for record in records)
+    labels = [rater.label for rater in report.raters]
+    for matrix in report.matrices:
+        rows_of_means = ([label, *means] for label, means in zip(labels, matrix.mean, strict=True))
+        yield f"Matrix {matrix.metric}", ["", *labels], rows_of_means
+    pairs = pair_rows(source)
+    for sheet, first in enumerate(pairs, start=1):
+        some = chain([first], islice(pairs, ROWS_PER_SHEET - 1))
+        yield "Pairs" if sheet == 1 else f"Pairs {sheet}", PAIR_COLUMNS, some
+
+
+def _coded(report: Report, record: dict[str, Any]) -> dict[str, Any]:
+    """A rater's key may be a person's name."""
+    return record | {field: report.label(record[field]) for field in ("rater", "line_of") if record.get(field)}
 
 
 def _plain(values: np.ndarray) -> list[Any]:
     plain = values.round(7).astype(object)
     plain[np.isnan(values)] = None
     return plain.tolist()
-
-
-def _inert(value: Value) -> Value:
-    """A spreadsheet would run text that starts like a formula."""
-    return f"'{value}" if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r")) else value

@@ -9,14 +9,11 @@ from tempfile import TemporaryDirectory
 import typst
 
 from app import bundled
-from app.reports.content.compose import compose
-from app.reports.document import Figure
+from app.reports.document import Document, Figure
 from app.reports.figures.style import render
-from app.reports.source import Source
 
 
-def write(source: Source) -> bytes:
-    document = compose(source)
+def write(document: Document) -> bytes:
     with TemporaryDirectory() as name:
         folder = Path(name)
         blocks = []

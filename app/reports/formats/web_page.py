@@ -4,13 +4,11 @@ from base64 import b64encode
 
 from app import bundled
 from app.html import templates
-from app.reports.content.compose import compose
+from app.reports.document import Document
 from app.reports.figures.style import MEDIA_TYPES, render
-from app.reports.source import Source
 
 
-def write(source: Source) -> bytes:
-    document = compose(source)
+def write(document: Document) -> bytes:
     images = {}
     for figure in document.figures:
         [content] = render(figure, figure.compact_format)

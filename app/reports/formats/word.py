@@ -12,18 +12,16 @@ from docx.oxml.ns import nsdecls
 from docx.shared import Mm, Pt, RGBColor
 from markupsafe import escape
 
-from app.reports.content.compose import compose
-from app.reports.document import Figure, Heading, Paragraph, Row, Table
+from app.reports.document import Document, Figure, Heading, Paragraph, Row, Table
 from app.reports.figures.style import render
-from app.reports.source import Source
 
 TEXT_WIDTH = Mm(176)
 SHORT_TABLE = 24
 RULE = '<w:{side} w:val="single" w:sz="{size}" w:color="{colour}"/>'
 
 
-def write(source: Source) -> bytes:
-    document, word = compose(source), _blank_file()
+def write(document: Document) -> bytes:
+    word = _blank_file()
     word.core_properties.title = _clean(document.title)[:250]
     word.core_properties.author = word.core_properties.comments = ""
     word.add_heading(_clean(document.title), 0)

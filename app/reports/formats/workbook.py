@@ -2,50 +2,26 @@
 
 import io
 from collections.abc import Iterable, Sequence
-from itertools import chain, islice
 from typing import Any
 
 import xlsxwriter
 
-from app.agreement.report import Report
-from app.reports.content.compose import compose
 from app.reports.document import Document, Heading, Paragraph, Table
-from app.reports.formats.data import PAIR_COLUMNS, pair_rows
-from app.reports.source import Source
 
-ROWS_PER_SHEET = 1_000_000
+DataSheet = tuple[str, Sequence[str], Iterable[Sequence[Any]]]  # Its name, columns and rows.
 
 
-def write(source: Source) -> bytes:
-    document, report, buffer = compose(source), source.report, io.BytesIO()
+def write(document: Document, data: Iterable[DataSheet]) -> bytes:
+    buffer = io.BytesIO()
     options = {"strings_to_formulas": False, "strings_to_urls": False, "constant_memory": True}
     with xlsxwriter.Workbook(buffer, options) as book:
         bold = book.add_format({"bold": True})
         _text_sheet(book, document, bold)
         for table in document.tables:
             _table_sheet(book, table, bold)
-        for name, rows in (
-            ("All summaries", [*report.overall, *report.summaries]),
-            ("Area consensus", report.consensus),
-            ("Line consensus", report.line_consensus),
-            ("Panel size", report.panel_size),
-        ):
-            if records := [_coded(report, row.model_dump()) for row in rows]:
-                _data_sheet(book, name, list(records[0]), (list(record.values()) for record in records), bold)
-        labels = [rater.label for rater in report.raters]
-        for matrix in report.matrices:
-            rows_of_means = ([label, *means] for label, means in zip(labels, matrix.mean, strict=True))
-            _data_sheet(book, f"Matrix {matrix.metric}", ["", *labels], rows_of_means, bold)
-        pairs = pair_rows(source)
-        for sheet, first in enumerate(pairs, start=1):
-            some = chain([first], islice(pairs, ROWS_PER_SHEET - 1))
-            _data_sheet(book, "Pairs" if sheet == 1 else f"Pairs {sheet}", PAIR_COLUMNS, some, bold)
+        for name, columns, rows in data:
+            _data_sheet(book, name, columns, rows, bold)
     return buffer.getvalue()
-
-
-def _coded(report: Report, record: dict[str, Any]) -> dict[str, Any]:
-    """A rater's key may be a person's name."""
-    return record | {field: report.label(record[field]) for field in ("rater", "line_of") if record.get(field)}
 
 
 def _put(sheet: Any, row: int, values: Iterable[Any], style: Any = None) -> None:

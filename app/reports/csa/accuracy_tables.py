@@ -1,0 +1,113 @@
+"""How well the models, and the areas alone, tell CTS from controls."""
+
+from collections.abc import Callable, Iterator
+
+from app.reports.csa.wording import (
+    AREAS,
+    NOTHING,
+    arms,
+    explanations,
+    formula,
+    p_text,
+    p_value,
+    percentage,
+    small,
+    span,
+)
+from app.reports.document import Block, Cell, Row, Table, count, number
+from app.statistics.analysis import Analysis
+from app.statistics.classification import Confusion
+from app.statistics.leave_one_out import LeftOut
+from app.statistics.logistic import Model, Validated
+from app.statistics.roc import Auc, AucDifference
+from app.words import counted
+
+
+def models(result: Analysis) -> dict[str, dict[str, Validated]]:
+    """Under each heading, the model of each kind of area."""
+    found = arms(result)
+    return {
+        "Prespecified model": dict(found),
+        "Prespecified model with outliers": {
+            name: arm.with_outliers for name, arm in found.items() if arm.with_outliers
+        },
+        "Selected model": {name: arm.selected for name, arm in found.items() if arm.selected},
+    }
+
+
+def _rows(result: Analysis, cells: Callable[[Model | LeftOut, Confusion], list[Cell]]) -> list[Row | str]:
+    rows: list[Row | str] = []
+    for heading, both in models(result).items():
+        fitted = {name: model for name, model in both.items() if isinstance(model.final, Model)}
+        formulas = "; ".join(formula(result, model.final.terms) for model in fitted.values())
+        rows += [f"{heading}: {formulas}"] * bool(fitted)
+        for name, model in fitted.items():
+            first = True
+            for tested, found in (("Left out", model.leave_one_subject_out), ("In-sample", model.final)):
+                if isinstance(found, Model | LeftOut) and found.confusion:
+                    rows.append(Row([Cell(name), Cell(tested), *cells(found, found.confusion)], starts_group=first))
+                    first = False
+    return rows
+
+
+def accuracy(result: Analysis) -> Iterator[Block]:
+    def shares(found: Model | LeftOut, table: Confusion) -> list[Cell]:
+        area = found.auc if isinstance(found, LeftOut) else found.auc.auc if isinstance(found.auc, Auc) else None
+        parts = (table.accuracy, table.sensitivity, table.specificity)
+        return [*(cell for share in parts for cell in percentage(share)), number(area)]
+
+    named = [
+        (f"the {small(heading)} on {small(name)}", model)
+        for heading, both in models(result).items()
+        for name, model in both.items()
+    ]
+    yield from explanations((name, model.leave_one_subject_out) for name, model in named)
+    note = (
+        "Left out: each subject was predicted by a model fitted to all the others. In-sample: by the model fitted to "
+        "everyone, which flatters it. Intervals are exact (Clopper–Pearson) and take wrists as independent. Selection "
+        "was not repeated for each subject left out, so the selected model’s figures are optimistic."
+    )
+    for name, model in named:
+        if isinstance(left_out := model.leave_one_subject_out, LeftOut) and left_out.separated_folds:
+            note += (
+                f" For {name}, the other wrists separated in {counted(left_out.separated_folds, 'fold')}; "
+                "the subject was called by its side of the dividing line."
+            )
+    columns = ["Area", "Tested", "Accuracy, %", "95% CI", "Sensitivity, %", "95% CI", "Specificity, %", "95% CI", "AUC"]
+    yield Table("Diagnostic accuracy at a probability of 0.5", "Accuracy", columns, 2, _rows(result, shares), note)
+
+
+def confusions(result: Analysis) -> Table:
+    def cells(found: Model | LeftOut, table: Confusion) -> list[Cell]:
+        slope = found.calibration_slope if isinstance(found, LeftOut) else None
+        counts = (table.accuracy.n, table.tp, table.fn, table.fp, table.tn)
+        return [*map(count, counts), number(table.brier), number(slope, 2)]
+
+    note = "TP, FN: wrists with CTS that were found, and missed. FP, TN: controls called CTS, and not."
+    if test := result.mcnemar_exact_final_models:
+        note += (
+            f" In-sample, the prespecified model was right only with manual CSA in "
+            f"{counted(test.only_manual_correct, 'wrist')} and only with model CSA in {test.only_ai_correct:,} "
+            f"(exact McNemar test, {p_text(test.p)})."
+        )
+    if result.ai and (frozen := result.ai.manual_model_frozen):
+        right = f"{frozen.accuracy.x:,} of {frozen.accuracy.n:,}"
+        note += f" Given model CSA with no refitting, the manual model was right in {right}."
+    columns = ["Area", "Tested", "Wrists", "TP", "FN", "FP", "TN", "Brier score", "Calibration slope"]
+    return Table("Confusion matrices", "Confusion", columns, 2, _rows(result, cells), note)
+
+
+def aucs(result: Analysis) -> Iterator[Block]:
+    rows: list[Row | str] = []
+    for key, name in AREAS.items():
+        if isinstance(area := result.auc_kept.get(key), Auc):
+            test, against = result.auc_kept.get(f"delong_csa_mean_vs_{key}"), [NOTHING] * 3
+            if isinstance(test, AucDifference):
+                against = [number(test.difference), span(test.ci95, 3), p_value(test.p)]
+            rows.append(Row([Cell(name), count(area.n), number(area.auc), span(area.ci95, 3), *against]))
+    yield from explanations((small(name), result.auc_kept.get(key)) for key, name in AREAS.items())
+    columns = ["Measurement", "Wrists", "AUC", "95% CI", "Manual less this AUC", "95% CI", "p"]
+    note = (
+        "Without outliers or covariates. Intervals and the paired test are DeLong’s; a test uses wrists that have both."
+    )
+    yield Table("Area under the ROC curve of each measurement", "AUC", columns, 1, rows, note)

@@ -1,0 +1,91 @@
+"""The logistic models: their coefficients, and how they were grown."""
+
+from collections.abc import Iterator
+
+from app.reports.csa.accuracy_tables import models
+from app.reports.csa.wording import NOTHING, arms, capital, explanations, formula, odds, p_value, small
+from app.reports.document import Block, Cell, Row, Table, count, number
+from app.statistics.analysis import Analysis
+from app.statistics.logistic import LikelihoodRatio, Model
+from app.statistics.roc import Auc
+from app.statistics.values import Unavailable
+
+
+def coefficients(result: Analysis) -> Table:
+    rows: list[Row | str] = []
+    for heading, both in models(result).items():
+        for name, validated in both.items():
+            if isinstance(model := validated.final, Model):
+                rows += [f"{heading}: {small(name)}, {model.n:,} wrists", *_coefficient_rows(model)]
+    columns = ["Term", "Coefficient", "SE", "Clustered SE", "Odds ratio", "95% CI", "p"]
+    note = (
+        "Class-weighted logistic regression. The interval and p are Wald’s, and take wrists as independent; the "
+        "clustered standard error (SE) allows for a subject’s two wrists."
+    )
+    return Table("Coefficients of the logistic models", "Coefficients", columns, 1, rows, note)
+
+
+def _coefficient_rows(model: Model) -> Iterator[Row]:
+    for key, found in model.coefficients.items():
+        ratio = [NOTHING, NOTHING]
+        if key != "intercept":
+            ratio = [Cell(odds(found.estimate)), Cell(" to ".join(odds(end) for end in found.ci95 if end is not None))]
+        errors = (found.estimate, found.se, model.se_cluster_robust[key])
+        yield Row([Cell(model.labels[key]), *map(number, errors), *ratio, p_value(found.p)])
+
+
+def ladder(result: Analysis) -> Iterator[Block]:
+    rows: list[Row | str] = []
+    for name, arm in arms(result).items():
+        if not any(isinstance(model, Model) for model in arm.ladder):
+            continue
+        rows.append(name)
+        for model in arm.ladder:
+            added = Cell(f"+ {result.term_labels[model.terms[-1]]}" if model.terms else "Intercept only")
+            if isinstance(model, Unavailable):
+                rows.append(Row([added, Cell("not fitted"), *[NOTHING] * 6]))
+            else:
+                area = number(model.auc.auc if isinstance(model.auc, Auc) else None)
+                fit = [count(model.n), number(model.deviance, 2), number(model.aic_from_deviance, 2)]
+                rows.append(Row([added, *fit, *_test(model.lr_vs_previous), area]))
+    columns = ["Model", "Wrists", "Deviance", "AIC", "χ²", "df", "p", "In-sample AUC"]
+    note = "Each likelihood-ratio test compares a model with the one above it, both fitted to the same wrists."
+    yield Table("Models grown in a fixed order", "Ladder", columns, 1, rows, note)
+    for arm in arms(result).values():
+        # Whatever stops one model stops the larger ones too.
+        first = next((model for model in arm.ladder if isinstance(model, Unavailable) and model.terms), None)
+        if first and rows:
+            yield from explanations([(formula(result, first.terms), first)])
+
+
+def selection(result: Analysis) -> Iterator[Block]:
+    found = {name: arm.forward_selection for name, arm in arms(result).items() if arm.forward_selection}
+    rows: list[Row | str] = []
+    for name, selected in found.items():
+        tested = [(number, step) for number, step in enumerate(selected.steps, 1) if step.best]
+        rows += [f"{name}, {selected.n:,} wrists"] * bool(tested)
+        for place, step in tested:
+            for index, (term, test) in enumerate(step.candidates.items()):
+                outcome = (
+                    "not fitted" if isinstance(test, Unavailable) else "added" * (step.accepted and term == step.best)
+                )
+                names = [Cell(str(place)), Cell(capital(result.term_labels[term])), Cell(outcome)]
+                rows.append(Row([*names, *_test(test)], starts_group=index == 0))
+    note = "At each step the candidate with the least p was added, if that was under 0.05."
+    yield Table("Forward selection", "Selection", ["Step", "Candidate", "Outcome", "χ²", "df", "p"], 3, rows, note)
+    for name, selected in found.items():
+        # A candidate that cannot be fitted at one step cannot be at the next.
+        failed: dict[str, Unavailable] = {}
+        for step in selected.steps:
+            failed = {term: test for term, test in step.candidates.items() if isinstance(test, Unavailable)} | failed
+        if rows:
+            yield from explanations(
+                (f"selection with {small(name)}, adding {result.term_labels[term]}", why)
+                for term, why in failed.items()
+            )
+
+
+def _test(test: LikelihoodRatio | Unavailable | None) -> list[Cell]:
+    if isinstance(test, LikelihoodRatio):
+        return [number(test.chi2, 2), count(test.df), p_value(test.p)]
+    return [NOTHING] * 3

@@ -1,0 +1,20 @@
+"""CSV that a spreadsheet can open safely."""
+
+import csv
+import io
+from collections.abc import Iterable, Sequence
+
+Value = str | float | None
+
+
+def write(columns: Sequence[str], rows: Iterable[Sequence[Value]]) -> bytes:
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(columns)
+    writer.writerows([_inert(value) for value in row] for row in rows)
+    return text.getvalue().encode()
+
+
+def _inert(value: Value) -> Value:
+    """A spreadsheet would run text that starts like a formula."""
+    return f"'{value}" if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r")) else value

@@ -1,0 +1,1 @@
+"""The statistics of a diagnostic study of nerve area. `analysis.analyse` is the way in."""

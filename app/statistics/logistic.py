@@ -1,0 +1,126 @@
+"""Class-weighted logistic models of the diagnosis."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import stats
+from statsmodels.stats.sandwich_covariance import cov_cluster
+
+from app.statistics.classification import Confusion, confusion
+from app.statistics.leave_one_out import LeftOut, leave_one_subject_out
+from app.statistics.regression import Coefficient, class_weights, coefficients, logistic, logistic_obstacle
+from app.statistics.roc import Auc, auc
+from app.statistics.sample import Sample
+from app.statistics.terms import Term, coefficient_labels, design
+from app.statistics.values import Floats, Mask, Number, Result, Unavailable, present
+
+
+class LikelihoodRatio(Result):
+    chi2: float
+    df: int
+    p: float
+
+
+class Model(Result):
+    """Its confusion, AUC and probabilities are of the wrists that it was fitted to."""
+
+    terms: list[str]
+    n: int
+    coefficients: dict[str, Coefficient]
+    labels: dict[str, str]  # Of the coefficients.
+    deviance: float
+    df_residual: int
+    aic_from_deviance: float
+    confusion: Confusion | None
+    auc: Auc | Unavailable | None
+    se_cluster_robust: dict[str, Number]
+    lr_vs_previous: LikelihoodRatio | Unavailable | None = None
+    probabilities: dict[str, float] | None = None
+
+
+class Validated(Result):
+    final: Model | Unavailable
+    leave_one_subject_out: LeftOut | Unavailable
+
+
+@dataclass(frozen=True)
+class _Fit:
+    rows: Mask
+    names: list[str]
+    x: Floats
+    glm: Any
+
+
+class Fitter:
+    """Fits models to one sample, each to the wrists that have all its values, and none twice."""
+
+    def __init__(self, sample: Sample, *, weighted: bool = True) -> None:
+        self.sample, self._weighted = sample, weighted
+        self._fits: dict[tuple[tuple[Term, ...], bytes], _Fit | Unavailable] = {}
+        self._validated: dict[tuple[Term, ...], Validated] = {}
+
+    def complete(self, terms: Sequence[Term]) -> Mask:
+        return present(self.sample.diagnosis, *(term.values for term in terms))
+
+    def model(self, terms: Sequence[Term]) -> Model | Unavailable:
+        fit = self._fit(terms, self.complete(terms))
+        if isinstance(fit, Unavailable):
+            return fit
+        y, fitted = self.sample.diagnosis[fit.rows], fit.glm.fittedvalues
+        return Model(
+            terms=[term.name for term in terms],
+            n=len(y),
+            coefficients=coefficients(fit.names, fit.glm),
+            labels=coefficient_labels(terms),
+            deviance=fit.glm.deviance,
+            df_residual=int(fit.glm.df_resid),
+            aic_from_deviance=fit.glm.deviance + 2 * len(fit.names),
+            confusion=confusion(y, fitted) if terms else None,
+            auc=auc(y, fitted) if terms else None,
+            se_cluster_robust=self._clustered_errors(fit),
+        )
+
+    def validated(self, terms: Sequence[Term]) -> Validated:
+        if tuple(terms) not in self._validated:
+            self._validated[tuple(terms)] = self._validate(terms)
+        return self._validated[tuple(terms)]
+
+    def gain(self, terms: Sequence[Term], added: Term, rows: Mask) -> LikelihoodRatio | Unavailable:
+        """The likelihood-ratio test of adding a term, with both models fitted to the same wrists."""
+        larger, smaller = self._fit([*terms, added], rows), self._fit(terms, rows)
+        if isinstance(larger, Unavailable):
+            return larger
+        if isinstance(smaller, Unavailable):
+            return smaller
+        chi2, df = max(smaller.glm.deviance - larger.glm.deviance, 0), len(added.columns)
+        return LikelihoodRatio(chi2=chi2, df=df, p=stats.chi2.sf(chi2, df))
+
+    def _validate(self, terms: Sequence[Term]) -> Validated:
+        model, fit = self.model(terms), self._fit(terms, self.complete(terms))
+        if isinstance(fit, Unavailable):
+            return Validated(final=fit, leave_one_subject_out=fit)
+        used = self.sample.only(fit.rows)
+        probabilities = dict(zip(used.ids, fit.glm.fittedvalues.tolist(), strict=True))
+        return Validated(
+            final=model.model_copy(update={"probabilities": probabilities}),
+            leave_one_subject_out=leave_one_subject_out(used, fit.x, fit.glm.params),
+        )
+
+    def _fit(self, terms: Sequence[Term], rows: Mask) -> _Fit | Unavailable:
+        key = (tuple(terms), rows.tobytes())
+        if key not in self._fits:
+            names, x = design([term.columns for term in terms], len(rows))
+            y, x = self.sample.diagnosis[rows], x[rows]
+            self._fits[key] = logistic_obstacle(y, x, terms) or _Fit(
+                rows, names, x, logistic(y, x, class_weights(y) if self._weighted else None)
+            )
+        return self._fits[key]
+
+    def _clustered_errors(self, fit: _Fit) -> dict[str, float | None]:
+        names, subjects = np.unique(self.sample.subjects[fit.rows], return_inverse=True)
+        if len(names) <= len(fit.names):
+            return dict.fromkeys(fit.names)
+        covariance = cov_cluster(fit.glm, subjects, use_correction=False) * len(names) / (len(names) - 1)
+        return dict(zip(fit.names, np.sqrt(np.diag(covariance)), strict=True))

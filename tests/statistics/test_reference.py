@@ -1,0 +1,53 @@
+"""Against answers worked out in R."""
+
+import json
+
+import numpy as np
+import pytest
+
+from app.statistics.analysis import analyse
+from app.statistics.icc import icc
+from tests.statistics.samples import REFERENCE, reference_wrists
+
+# These describe the reference itself, or ways of working that it shows only for contrast.
+NOT_RESULTS = {"about", "choices", "source", "method", "outliers_alternatives", "logistic_ddof0"}
+
+
+def leaves(value, path=()):
+    if not isinstance(value, dict | list) or not value:
+        return {path: value}
+    parts = value.items() if isinstance(value, dict) else enumerate(value)
+    wanted = [(key, part) for key, part in parts if key not in NOT_RESULTS and not str(key).endswith("do_not_match")]
+    return {place: leaf for key, part in wanted for place, leaf in leaves(part, (*path, key)).items()}
+
+
+def differences(result, name):
+    expected = leaves(json.loads((REFERENCE / name).read_text()))
+    found = leaves(json.loads(result.model_dump_json()))
+    wrong = {}
+    for path, value in expected.items():
+        # A tiny p value must match in its digits; an estimate of 0 need not.
+        close = (
+            pytest.approx(value, rel=1e-5, abs=0 if path[-1] == "p" else 1e-8) if type(value) in (int, float) else value
+        )
+        if found.get(path, "absent") != close:
+            wrong[path] = (found.get(path, "absent"), value)
+    return wrong, len(expected)
+
+
+def test_every_result_of_the_carpal_tunnel_study():
+    wrong, compared = differences(analyse(reference_wrists()), "carpal-tunnel.expected.json")
+    assert wrong == {}
+    assert compared > 1400
+
+
+def test_the_table_of_shrout_and_fleiss():
+    ratings = np.loadtxt(REFERENCE / "shrout-fleiss.csv", delimiter=",", skiprows=1)[:, 1:]
+    assert differences(icc(ratings), "shrout-fleiss.expected.json") == ({}, 51)
+
+
+def test_a_model_that_separates_is_explained_and_the_rest_are_fitted():
+    ladder = analyse(reference_wrists("carpal-tunnel-separated.csv")).manual.ladder
+    assert ladder[-1].reason == "separation"
+    assert "complete separation" in ladder[-1].explanation
+    assert ladder[2].coefficients["csa_s"].estimate > 0
