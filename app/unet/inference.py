@@ -1,4 +1,4 @@
-"""Running an ONNX model. Both generators are meant for a process of their own."""
+"""Running an ONNX model. A server does this in a process of its own."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -10,14 +10,19 @@ import onnxruntime
 from google.protobuf.message import DecodeError, Message
 from numpy.typing import NDArray
 from PIL import Image
+from pydantic import ValidationError
 
 from app.errors import Problem
 from app.geometry.region import Region
 from app.imaging.phantom import practice_phantom
 from app.imaging.stills import Picture
-from app.unet.signature import FREE_SIZE, Setup, Signature
+from app.unet.areas import without_islands
+from app.unet.examples import read_picture
+from app.unet.machine import cores
+from app.unet.signature import FREE_SIZE, METADATA_KEY, Origin, Setup, Signature
 
 INPUT_TYPES = {"tensor(float)": "float32", "tensor(float16)": "float16", "tensor(uint8)": "uint8"}
+PROVIDERS = ["CUDAExecutionProvider", "CPUExecutionProvider"]  # The first comes with onnxruntime-gpu.
 IMAGENET_MEAN, IMAGENET_SD = np.array([0.485, 0.456, 0.406]), np.array([0.229, 0.224, 0.225])
 
 
@@ -49,7 +54,7 @@ def inspect_model(path: Path) -> Iterator[Signature]:
             "probabilities": False,
         }
     )
-    trial = _run(session, _as_input(practice_phantom().picture(0), signature, Setup(outputs={"trial": 0})))
+    trial = _run(session, as_input(practice_phantom().picture(0), signature, Setup(outputs={"trial": 0})))
     if trial.ndim not in (2, 3) or sorted(trial.shape)[-2] < 8:
         raise Problem(f"The model must give a map of the picture, but its output has the shape {list(trial.shape)}.")
     if trial.ndim == 3:
@@ -58,26 +63,61 @@ def inspect_model(path: Path) -> Iterator[Signature]:
     is_label_map = len(channels) == 1 and not np.issubdtype(trial.dtype, np.floating)
     signature.outputs = None if is_label_map else len(channels)
     signature.probabilities = bool(trial.min() >= 0 and trial.max() <= 1)
+    if signature.outputs and (origin := _origin(model, signature.outputs)):
+        signature.origin, signature.outputs_last, signature.probabilities = origin, False, False
     yield signature
+
+
+class Segmenter:
+    """A model, loaded once. With no signature it is inspected; with no setup it must have been trained here."""
+
+    def __init__(
+        self, path: Path, signature: Signature | None = None, setup: Setup | None = None, threads: int | None = None
+    ) -> None:
+        self.signature = signature or next(inspect_model(path))
+        if setup is None:
+            if self.signature.origin is None:
+                raise Problem("The model does not say which of its outputs is which structure.")
+            setup = Setup.of(self.signature.origin)
+        self.setup, self._session = setup, _load(path, threads)
+
+    def output(self, picture: Picture) -> NDArray[Any]:
+        """As the model gives it, with its channels first."""
+        output = _channels_first(_run(self._session, as_input(picture, self.signature, self.setup)), self.signature)
+        if not np.isfinite(output).all():
+            raise Problem("The model gave values that are not numbers. Check how its input should be scaled.")
+        return output
+
+    def __call__(self, picture: Picture) -> dict[str, Region]:
+        """Each mapped structure's pixels, at the picture's own size."""
+        output, size = self.output(picture), (picture.shape[1], picture.shape[0])
+        found = {}
+        for key, number in self.setup.outputs.items():
+            # Scores are enlarged before they are thresholded, or the outline would follow the model's coarse grid.
+            region = Region.from_array(_resized(_lead(output, number, self.signature, self.setup), size) > 0)
+            found[key] = without_islands(region) if key in self.setup.tidied else region
+        return found
 
 
 def segment_stills(
     path: Path, signature: Signature, setup: Setup, stills: Sequence[Path]
 ) -> Iterator[dict[str, Region]]:
-    """For each still, each mapped structure's pixels at the still's own size."""
-    session = _load(path)
+    segment = Segmenter(path, signature, setup)
     for still in stills:
-        with Image.open(still) as image:
-            picture = np.asarray(image.convert("RGB"))
-        output = _channels_first(_run(session, _as_input(picture, signature, setup)), signature)
-        if not np.isfinite(output).all():
-            raise Problem("The model gave values that are not numbers. Check how its input should be scaled.")
-        size = picture.shape[1], picture.shape[0]
-        # Scores are enlarged before they are thresholded, or the outline would follow the model's coarse grid.
-        yield {
-            key: Region.from_array(_resized(_lead(output, number, signature, setup), size) > 0)
-            for key, number in setup.outputs.items()
-        }
+        yield segment(read_picture(still))
+
+
+def _origin(model: onnx.ModelProto, outputs: int) -> Origin | None:
+    text = next((entry.value for entry in model.metadata_props if entry.key == METADATA_KEY), None)
+    if text is None:
+        return None
+    try:
+        origin = Origin.model_validate_json(text)
+    except ValidationError:
+        raise Problem("The model's note of its structures and training images is damaged.") from None
+    if len(set(origin.structures)) != outputs or len(origin.structures) != outputs:
+        raise Problem(f"The model names {len(set(origin.structures))} structures, but it has {outputs} outputs.")
+    return origin
 
 
 def _lead(output: NDArray[Any], number: int, signature: Signature, setup: Setup) -> NDArray[Any]:
@@ -96,7 +136,7 @@ def _resized(scores: NDArray[Any], size: tuple[int, int]) -> NDArray[Any]:
     return np.asarray(Image.fromarray(scores.astype(np.float32)).resize(size, Image.Resampling.BILINEAR))
 
 
-def _as_input(picture: Picture, signature: Signature, setup: Setup) -> NDArray[Any]:
+def as_input(picture: Picture, signature: Signature, setup: Setup) -> NDArray[Any]:
     size = (setup.size,) * 2 if setup.size and signature.size_is_free else (signature.width, signature.height)
     image = Image.fromarray(picture).convert("L" if signature.colours == 1 else "RGB")
     values: NDArray[Any] = np.atleast_3d(np.asarray(image.resize(size, Image.Resampling.BILINEAR), np.float32))
@@ -117,11 +157,15 @@ def _channels_first(output: NDArray[Any], signature: Signature) -> NDArray[Any]:
     return output.transpose(2, 0, 1) if signature.outputs_last else output
 
 
-def _load(path: Path) -> Any:
+def _load(path: Path, threads: int | None = None) -> Any:
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 4
+    options.intra_op_num_threads = threads or cores()
+    # Idle threads would otherwise spin, and take the cores from decoding and from the server.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    providers = [name for name in PROVIDERS if name in onnxruntime.get_available_providers()]
     try:
-        return onnxruntime.InferenceSession(path.read_bytes(), options, providers=["CPUExecutionProvider"])
+        return onnxruntime.InferenceSession(path.read_bytes(), options, providers=providers)
     except Exception as error:  # onnxruntime's errors share no other base.
         raise Problem(f"The model cannot be loaded: {error}") from None
 

@@ -1,0 +1,66 @@
+"""The model that a command was given, and how its outputs are to be read."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import numpy as np
+
+from app.cli.model_terminal import numbered
+from app.errors import Problem
+from app.exchange.mask_objects import ONLY_STRUCTURE
+from app.imaging.stills import Picture
+from app.unet.inference import Segmenter, inspect_model
+from app.unet.signature import Scaling, Setup, Signature
+from app.unet.starter import model_file
+
+MOST_STRUCTURES = 255
+
+
+@dataclass(frozen=True)
+class ModelChoice:
+    name: str
+    outputs: Sequence[str]
+    scaling: Scaling
+    overlapping: bool
+    size: int | None
+
+    def load(self, pictures: Iterable[Picture]) -> tuple[Segmenter, dict[str, int]]:
+        """With each structure's likely value in a label map. `pictures` is read only if the model gives labels."""
+        path, outputs = model_file(self.name), numbered(self.outputs, "--output")
+        with self.blamed():
+            [signature] = inspect_model(path)
+            if signature.origin and not outputs:
+                return Segmenter(path, signature), signature.origin.labels
+            exclusive = not (self.overlapping or signature.origin)
+            setup = Setup(outputs={"trial": 0}, scaling=self.scaling, exclusive=exclusive, size=self.size)
+            model = Segmenter(path, signature, setup)
+        # With no background channel, channel 0 is the first structure.
+        shift = int(signature.outputs == 1 or (signature.outputs is not None and not exclusive))
+        setup.outputs = outputs or self._all_outputs(model, shift, pictures)
+        self._check(setup, signature)
+        return model, {key: number + shift for key, number in setup.outputs.items()}
+
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
+        try:
+            yield
+        except Problem as problem:
+            raise Problem(f"{self.name}: {problem.detail}") from None
+
+    def _all_outputs(self, model: Segmenter, shift: int, pictures: Iterable[Picture]) -> dict[str, int]:
+        """Named as the structures of a folder of masks are."""
+        labels = set(range(1, (model.signature.outputs or 0) + shift))
+        if model.signature.outputs is None:
+            for picture in pictures:
+                with self.blamed():
+                    labels.update(label for label in np.unique(model.output(picture)).tolist() if label > 0)
+        if labels <= {1}:
+            return {ONLY_STRUCTURE: 1 - shift}
+        return {f"label_{label:d}": label - shift for label in sorted(labels)}
+
+    def _check(self, setup: Setup, signature: Signature) -> None:
+        if len(setup.outputs) > MOST_STRUCTURES:
+            raise Problem(f"{self.name}: gives over {MOST_STRUCTURES} structures. Choose some with --output.")
+        if signature.outputs is not None and (highest := max(setup.outputs.values())) >= signature.outputs:
+            raise Problem(f"{self.name}: has no output {highest}. Its outputs are numbered 0 to {signature.outputs - 1}.")

@@ -1,0 +1,34 @@
+"""What a model learns from and is scored on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from app.errors import Problem
+from app.geometry.region import Region
+from app.imaging.stills import Picture, read_still
+
+
+@dataclass(frozen=True)
+class Example:
+    key: str
+    subject: str | None
+    picture: Path
+    pixel_hash: str
+    regions: dict[str, Region | None]  # Empty where the structure is not visible; None, or no entry, where unknown.
+
+
+def structures_of(examples: Sequence[Example]) -> list[str]:
+    """Those that somebody drew, in the order first named."""
+    drawn = {key for example in examples for key, region in example.regions.items() if region and region.area}
+    return [key for key in dict.fromkeys(key for example in examples for key in example.regions) if key in drawn]
+
+
+def read_picture(path: Path) -> Picture:
+    try:
+        picture = read_still(path)
+    except Problem as problem:
+        raise Problem(f"{path}: {problem.detail}") from None
+    if picture is None:
+        raise Problem(f"{path}: is not a PNG, JPEG, TIFF or BMP picture.")
+    return picture

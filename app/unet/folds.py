@@ -1,0 +1,69 @@
+"""Which examples train, validate and test in each run."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import ceil
+
+import numpy as np
+from scipy.cluster.hierarchy import DisjointSet
+
+from app.errors import Problem
+from app.unet.examples import Example, structures_of
+from app.unet.recipes import Options
+from app.words import counted
+
+GROUPS = 10  # One of them validates.
+
+
+@dataclass(frozen=True)
+class Split:
+    """Places in the list of examples."""
+
+    train: list[int]
+    validation: list[int]
+    test: list[int]
+
+
+def plan_folds(examples: Sequence[Example], options: Options) -> list[Split]:
+    """A split for each fold, then one with no test images, which gives the model to keep. One fold is that alone."""
+    if not structures_of(examples):
+        raise Problem("Nothing is outlined on any image, so there is nothing to learn.")
+    folds, units = options.fold_count, inseparable(examples)
+    needed = {1: 2, 2: 4}.get(folds, folds)
+    if len(units) < needed:
+        noun = "subject" if any(example.subject for example in examples) else "different image"
+        raise Problem(
+            f"Training with {counted(folds, 'fold')} needs at least {counted(needed, noun)}, "
+            f"and these images give {len(units)}."
+        )
+    per_fold = min(ceil(GROUPS / folds), len(units) // folds)
+    groups = _deal(units, folds * per_fold, np.random.default_rng(options.seed))
+
+    def split(validation: int, test: range) -> Split:
+        held = groups[validation], sorted(index for group in test for index in groups[group])
+        return Split(sorted(set(range(len(examples))).difference(*held)), *held)
+
+    tests = [range(fold * per_fold, (fold + 1) * per_fold) for fold in range(folds if folds > 1 else 0)]
+    plan = [*(split(test.stop % len(groups), test) for test in tests), split(len(groups) - 1, range(0))]
+    if not all(structures_of([examples[index] for index in each.train]) for each in plan):
+        raise Problem("Too few subjects have an outline: with some held out, none would be left to learn from.")
+    return plan
+
+
+def inseparable(examples: Sequence[Example]) -> list[list[int]]:
+    """Examples joined by a subject or an identical picture, however indirectly."""
+    joined = DisjointSet(range(len(examples)))
+    first: dict[tuple[str, str], int] = {}
+    for index, example in enumerate(examples):
+        joined.merge(index, first.setdefault(("picture", example.pixel_hash), index))
+        if example.subject is not None:
+            joined.merge(index, first.setdefault(("subject", example.subject), index))
+    return sorted(sorted(unit) for unit in joined.subsets())
+
+
+def _deal(units: list[list[int]], count: int, random: np.random.Generator) -> list[list[int]]:
+    """Largest first, each to the group with the fewest images."""
+    groups: list[list[int]] = [[] for _ in range(count)]
+    for unit in sorted((units[index] for index in random.permutation(len(units))), key=len, reverse=True):
+        min(groups, key=len).extend(unit)
+    return sorted((sorted(group) for group in groups), key=len, reverse=True)

@@ -1,0 +1,27 @@
+"""Taking a fair share of the computer."""
+
+import os
+import sys
+from contextlib import suppress
+from math import ceil
+from pathlib import Path
+
+import psutil
+
+MOST_THREADS = 8  # These networks are too small to gain from more.
+
+
+def cores() -> int:
+    """A container sees all of its host's cores, and crawls if it starts more threads than its quota allows."""
+    limits = [MOST_THREADS, psutil.cpu_count(logical=False) or os.cpu_count() or 1]
+    if sys.platform == "linux":
+        limits.append(len(os.sched_getaffinity(0)))
+        with suppress(OSError, ValueError):
+            quota, period = Path("/sys/fs/cgroup/cpu.max").read_text("ascii").split()
+            limits.append(ceil(int(quota) / int(period)))
+    return min(limits)
+
+
+def lower_priority() -> None:
+    """For good, and for the threads started after it: call it first thing in a process of its own."""
+    psutil.Process().nice(psutil.IDLE_PRIORITY_CLASS if sys.platform == "win32" else 19)
