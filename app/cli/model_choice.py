@@ -63,4 +63,6 @@ class ModelChoice:
         if len(setup.outputs) > MOST_STRUCTURES:
             raise Problem(f"{self.name}: gives over {MOST_STRUCTURES} structures. Choose some with --output.")
         if signature.outputs is not None and (highest := max(setup.outputs.values())) >= signature.outputs:
-            raise Problem(f"{self.name}: has no output {highest}. Its outputs are numbered 0 to {signature.outputs - 1}.")
+            raise Problem(
+                f"{self.name}: has no output {highest}. Its outputs are numbered 0 to {signature.outputs - 1}."
+            )

@@ -15,7 +15,8 @@ Labels = Annotated[
     list[str] | None, typer.Option(metavar="NAME=VALUE", help="A structure and its value in the masks. Repeatable.")
 ]
 SubjectPattern = Annotated[
-    str | None, typer.Option(metavar="REGEX", help="Finds the subject in an image's name: its first group, or all of it.")
+    str | None,
+    typer.Option(metavar="REGEX", help="Finds the subject in an image's name: its first group, or all of it."),
 ]
 Foreground = Annotated[
     Literal["white", "black"] | None, typer.Option(case_sensitive=False, help="The object's colour in binary masks.")

@@ -30,7 +30,9 @@ def run_predict(choice: ModelChoice, path: Path, *, as_json: bool) -> None:
     model, _ = choice.load(_pictures(path))
     frames = []
     with read_scan(path) as scan, progress_bar() as bar:
-        for index, (seconds, picture) in enumerate(bar.track(scan.frames(), scan.expected_frames, description="Frames")):
+        for index, (seconds, picture) in enumerate(
+            bar.track(scan.frames(), scan.expected_frames, description="Frames")
+        ):
             with choice.blamed():
                 areas = {key: area_of(region, scan.spacing_mm) for key, region in model(picture).items()}
             frames.append(Frame(index=index, seconds=seconds, structures=areas))

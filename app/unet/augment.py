@@ -74,7 +74,7 @@ def _mesh(
 
 
 def _values(image: Image.Image) -> Values:
-    return np.asarray(image, np.float32) / 255
+    return np.divide(np.asarray(image), 255, dtype=np.float32)
 
 
 def _image(picture: Values) -> Image.Image:
@@ -97,7 +97,9 @@ def _framing(points: Points, random: Generator) -> Points:
     """Another depth setting, probe width and probe position."""
     zoom, stretch = np.exp(random.uniform(-0.35, 0.3)), np.exp(random.uniform(-0.15, 0.15))
     across = points.real * zoom * stretch + points.imag * random.uniform(-0.15, 0.15) + random.uniform(-0.15, 0.15)
-    return across + 1j * (points.imag * zoom / stretch + points.real * random.uniform(-0.15, 0.15) + random.uniform(-0.12, 0.08))
+    return across + 1j * (
+        points.imag * zoom / stretch + points.real * random.uniform(-0.15, 0.15) + random.uniform(-0.12, 0.08)
+    )
 
 
 def _gamma(picture: Values, random: Generator) -> Values:
@@ -105,7 +107,8 @@ def _gamma(picture: Values, random: Generator) -> Values:
 
 
 def _gain(picture: Values, random: Generator) -> Values:
-    by_depth = np.exp(np.linspace(*random.uniform(-0.35, 0.35, 2), len(picture), dtype=np.float32))
+    top, bottom = random.uniform(-0.35, 0.35, 2)
+    by_depth = np.exp(np.linspace(top, bottom, len(picture), dtype=np.float32))
     return picture * by_depth[:, None] + random.uniform(-0.05, 0.05)
 
 

@@ -20,8 +20,13 @@ def model_card(summary: Summary, name: str, source: str) -> str:
         else "On the validation images, which the model did not learn from."
     )
     runs = [
-        [run.name, f"{run.train} / {run.validation} / {run.test}", f"{run.epochs:.0f}", f"{run.seconds / 60:.1f}"]
-        + _cells(run.test_dice if run.test else run.validation_dice)
+        [
+            run.name,
+            f"{run.train} / {run.validation} / {run.test}",
+            f"{run.epochs:.0f}",
+            f"{run.seconds / 60:.1f}",
+            *_cells(run.test_dice if run.test else run.validation_dice),
+        ]
         for run in summary.runs
     ]
     if summary.scored_on == "test":

@@ -50,7 +50,9 @@ def read_folder(path: Path, subject_pattern: str | None = None, foreground: Fore
 def renamed(folder: Folder, names: Mapping[str, str]) -> Folder:
     """With only the structures in `names`, which maps each new name to the old one."""
     examples = [
-        Example(each.key, each.subject, each.picture, each.pixel_hash, {n: each.regions.get(o) for n, o in names.items()})
+        Example(
+            each.key, each.subject, each.picture, each.pixel_hash, {n: each.regions.get(o) for n, o in names.items()}
+        )
         for each in folder.examples
     ]
     labels = {new: folder.labels[old] for new, old in names.items() if old in folder.labels}

@@ -98,5 +98,8 @@ def input_size(training: Sequence[Example], options: Options, seconds: float | N
     needed = WANTED_DIAMETER / np.sqrt(4 / np.pi * min(np.median(each) for each in shares.values()))
     affordable = np.interp(seconds or np.inf, [20, 120, 500, 3600], [96, 160, 224, 320])
     width, height = np.median([(part.width, part.height) for _, part in drawn], axis=0)
-    side, stretch = min(max(needed, 160), affordable, np.sqrt(width * height)), np.sqrt(np.clip(width / height, 0.25, 4))
+    side, stretch = (
+        min(max(needed, 160), affordable, np.sqrt(width * height)),
+        np.sqrt(np.clip(width / height, 0.25, 4)),
+    )
     return STRIDE * max(2, round(side * stretch / STRIDE)), STRIDE * max(2, round(side / stretch / STRIDE))

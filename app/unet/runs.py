@@ -24,7 +24,9 @@ def _region(given: Any) -> Region:
 
 
 StoredRegion = Annotated[
-    Region, PlainValidator(_region), PlainSerializer(lambda region: [region.edges.tolist(), region.width, region.height])
+    Region,
+    PlainValidator(_region),
+    PlainSerializer(lambda region: [region.edges.tolist(), region.width, region.height]),
 ]
 
 

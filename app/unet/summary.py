@@ -125,7 +125,9 @@ def _by_subject(rows: Sequence[ImageRow], structures: list[str]) -> list[Subject
 def _data_notes(examples: Sequence[Example], structures: list[str]) -> list[str]:
     notes = []
     if nameless := sum(example.subject is None for example in examples):
-        which = "There are no subject ids" if nameless == len(examples) else f"No subject id: {counted(nameless, 'image')}"
+        which = (
+            "There are no subject ids" if nameless == len(examples) else f"No subject id: {counted(nameless, 'image')}"
+        )
         notes.append(f"{which}. One person may be on both sides of a split, so Dice on new people may be lower.")
     elif len(inseparable(examples)) == len(examples):
         notes.append("No two images share a subject. If some are of one person, check the subject ids.")

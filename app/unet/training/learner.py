@@ -28,7 +28,8 @@ class Learner:
     def _optimisers(self) -> list[torch.optim.Optimizer]:
         if self.is_paper:
             return [torch.optim.Adam(self.network.parameters(), lr=2e-4)]
-        kernels, others = [], []
+        kernels: list[Tensor] = []
+        others: list[Tensor] = []
         for name, weights in self.network.named_parameters():
             (kernels if weights.ndim == 4 and not name.startswith(("stem", "head")) else others).append(weights)
         return [

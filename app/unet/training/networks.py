@@ -26,7 +26,7 @@ class PaperNet(nn.Module):
     def _level(given: int, made: int) -> nn.Module:
         first, second = nn.Conv2d(given, made, 3, padding=1), nn.Conv2d(made, made, 3, padding=1)
         for convolution in (first, second):
-            # With no normalisation, PyTorch's default lets the signal fade through the 22 layers, and nothing is learnt.
+            # With no normalisation, PyTorch's default lets the signal fade through 22 layers, and nothing is learnt.
             nn.init.kaiming_normal_(convolution.weight, nonlinearity="relu")
             nn.init.zeros_(convolution.get_parameter("bias"))
         return nn.Sequential(first, nn.ReLU(inplace=True), second, nn.ReLU(inplace=True))
