@@ -13,7 +13,7 @@ import psutil
 import torch
 from PIL import Image
 
-from app.imaging.clips import clip_writer
+from app.imaging.encoding import clip_writer
 from app.imaging.phantom import FRAMES, practice_phantom
 from app.unet.inference import Segmenter, as_input
 from app.unet.machine import cores
@@ -65,7 +65,7 @@ def through_a_clip(folder: Path) -> None:
     phantom, peaks = practice_phantom(), []
     pictures = [np.asarray(Image.fromarray(phantom.picture(frame)).resize((1280, 720))) for frame in range(FRAMES)]
     for frames in (300, 1200):
-        with clip_writer(folder / "clip.mp4", crf=23) as write:
+        with clip_writer(folder / "clip.mp4") as write:
             for frame in range(frames):
                 write(frame / 30, pictures[frame % FRAMES])
         result, seconds, peak = command("predict", "starter", folder / "clip.mp4")

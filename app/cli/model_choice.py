@@ -11,10 +11,8 @@ from app.errors import Problem
 from app.exchange.mask_objects import ONLY_STRUCTURE
 from app.imaging.stills import Picture
 from app.unet.inference import Segmenter, inspect_model
-from app.unet.signature import Scaling, Setup, Signature
+from app.unet.signature import MOST_STRUCTURES, Scaling, Setup
 from app.unet.starter import model_file
-
-MOST_STRUCTURES = 255
 
 
 @dataclass(frozen=True)
@@ -37,9 +35,12 @@ class ModelChoice:
             model = Segmenter(path, signature, setup)
         # With no background channel, channel 0 is the first structure.
         shift = int(signature.outputs == 1 or (signature.outputs is not None and not exclusive))
-        setup.outputs = outputs or self._all_outputs(model, shift, pictures)
-        self._check(setup, signature)
-        return model, {key: number + shift for key, number in setup.outputs.items()}
+        outputs = outputs or self._all_outputs(model, shift, pictures)
+        if len(outputs) > MOST_STRUCTURES:
+            raise Problem(f"{self.name}: gives over {MOST_STRUCTURES} structures. Choose some with --output.")
+        with self.blamed():
+            model.setup = setup.model_copy(update={"outputs": outputs}).fitted_to(signature)
+        return model, {key: number + shift for key, number in outputs.items()}
 
     @contextmanager
     def blamed(self) -> Iterator[None]:
@@ -58,11 +59,3 @@ class ModelChoice:
         if labels <= {1}:
             return {ONLY_STRUCTURE: 1 - shift}
         return {f"label_{label:d}": label - shift for label in sorted(labels)}
-
-    def _check(self, setup: Setup, signature: Signature) -> None:
-        if len(setup.outputs) > MOST_STRUCTURES:
-            raise Problem(f"{self.name}: gives over {MOST_STRUCTURES} structures. Choose some with --output.")
-        if signature.outputs is not None and (highest := max(setup.outputs.values())) >= signature.outputs:
-            raise Problem(
-                f"{self.name}: has no output {highest}. Its outputs are numbered 0 to {signature.outputs - 1}."
-            )

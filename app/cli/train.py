@@ -26,6 +26,7 @@ from app.unet.summary import Summary, run_name, summarise
 RESULTS = ["model.onnx", "card.md", "result.json", "examples"]
 WORK = "unfinished-training"
 CLOSING_SECONDS = 2.5  # For the summary and its pictures, and for Python to start and end.
+SPARE_SHARE = 0.015  # Of the time, in case the machine slows down near the end.
 LOG_SECONDS = 30
 
 
@@ -72,7 +73,7 @@ def run_train(
 
 
 def _train(folder: Folder, plan: Sequence[Split], options: Options, work: Path, started: float) -> Iterator[FoldResult]:
-    deadline = options.seconds and started + options.seconds - CLOSING_SECONDS
+    deadline = options.seconds and started + options.seconds * (1 - SPARE_SHARE) - CLOSING_SECONDS
     for fold, split in enumerate(plan):
         later_runs, began = len(plan) - fold - 1, time.monotonic()
         seconds = max((deadline - began) / (later_runs + 1), 0.001) if deadline else None

@@ -1,14 +1,17 @@
-"""The cross-sectional area of what a model found."""
+"""From a model's scores to a region, and its cross-sectional area."""
 
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
 from pydantic import BaseModel
 from scipy.ndimage import label
 
 from app.geometry.region import Region
 
 ISLAND_RATIO = 5  # A part under a fifth of the largest is stray. The two parts of a bifid nerve are not.
+LEAST_SHARE_OF_PEAK = 0.4
 
 
 class Area(BaseModel):
@@ -34,4 +37,28 @@ def without_islands(region: Region) -> Region:
         return region
     whole = np.zeros((region.height, region.width), bool)
     whole[top : top + mask.shape[0], left : left + mask.shape[1]] = np.append(False, kept)[parts]
+    return Region.from_array(whole)
+
+
+def without_doubts(logits: NDArray[np.float32], least_peak: float) -> NDArray[np.float32]:
+    """Less the parts that the model is nowhere sure of, or far less sure of than of its best."""
+    parts, count = label(logits > 0, np.ones((3, 3)))
+    kept = np.zeros(count + 1, bool)
+    kept[parts[logits >= max(least_peak, LEAST_SHARE_OF_PEAK * logits.max())]] = True
+    return np.where(kept[parts], logits, -np.abs(logits))
+
+
+def enlarged(scores: NDArray[np.floating], size: tuple[int, int]) -> Region:
+    """Where the scores are above 0 at that width and height. Thresholded first, the outline would be in steps."""
+    whole, above = np.zeros(size[::-1], bool), scores > 0
+    if above.any():
+        # Only the window that holds anything is enlarged.
+        scale = np.divide(size, scores.shape[::-1])
+        ends = np.transpose([np.flatnonzero(above.any(axis))[[0, -1]] for axis in (0, 1)])
+        window = np.array([(ends[0] - 1) * scale - 1, (ends[1] + 2) * scale + 2]).clip(0, size).astype(int)
+        (left, top), (right, bottom) = window.tolist()
+        box = tuple(np.minimum(window / scale, scores.shape[::-1]).ravel().tolist())
+        image = Image.fromarray(scores.astype(np.float32))
+        part = image.resize((right - left, bottom - top), Image.Resampling.BILINEAR, box)
+        whole[top:bottom, left:right] = np.asarray(part) > 0
     return Region.from_array(whole)

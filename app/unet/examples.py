@@ -6,7 +6,7 @@ from pathlib import Path
 
 from app.errors import Problem
 from app.geometry.region import Region
-from app.imaging.stills import Picture, read_still
+from app.imaging.stills import Picture, as_shown, opened_still
 
 
 @dataclass(frozen=True)
@@ -16,6 +16,7 @@ class Example:
     picture: Path
     pixel_hash: str
     regions: dict[str, Region | None]  # Empty where the structure is not visible; None, or no entry, where unknown.
+    clip: str | None = None  # Frames of one clip are of one person, with or without a subject id.
 
 
 def structures_of(examples: Sequence[Example]) -> list[str]:
@@ -26,9 +27,7 @@ def structures_of(examples: Sequence[Example]) -> list[str]:
 
 def read_picture(path: Path) -> Picture:
     try:
-        picture = read_still(path)
+        with opened_still(path) as image:
+            return as_shown(image)
     except Problem as problem:
         raise Problem(f"{path}: {problem.detail}") from None
-    if picture is None:
-        raise Problem(f"{path}: is not a PNG, JPEG, TIFF or BMP picture.")
-    return picture

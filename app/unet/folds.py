@@ -51,13 +51,13 @@ def plan_folds(examples: Sequence[Example], options: Options) -> list[Split]:
 
 
 def inseparable(examples: Sequence[Example]) -> list[list[int]]:
-    """Examples joined by a subject or an identical picture, however indirectly."""
+    """Examples joined by a subject, a clip or an identical picture, however indirectly."""
     joined = DisjointSet(range(len(examples)))
-    first: dict[tuple[str, str], int] = {}
+    first: dict[tuple[str, str | None], int] = {}
     for index, example in enumerate(examples):
-        joined.merge(index, first.setdefault(("picture", example.pixel_hash), index))
-        if example.subject is not None:
-            joined.merge(index, first.setdefault(("subject", example.subject), index))
+        for tie in (("picture", example.pixel_hash), ("subject", example.subject), ("clip", example.clip)):
+            if tie[1] is not None:
+                joined.merge(index, first.setdefault(tie, index))
     return sorted(sorted(unit) for unit in joined.subsets())
 
 

@@ -1,6 +1,6 @@
 """Running an ONNX model. A server does this in a process of its own."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -16,8 +16,7 @@ from app.errors import Problem
 from app.geometry.region import Region
 from app.imaging.phantom import practice_phantom
 from app.imaging.stills import Picture
-from app.unet.areas import without_islands
-from app.unet.examples import read_picture
+from app.unet.areas import enlarged, without_doubts, without_islands
 from app.unet.machine import cores
 from app.unet.signature import FREE_SIZE, METADATA_KEY, Origin, Setup, Signature
 
@@ -79,7 +78,7 @@ class Segmenter:
             if self.signature.origin is None:
                 raise Problem("The model does not say which of its outputs is which structure.")
             setup = Setup.of(self.signature.origin)
-        self.setup, self._session = setup, _load(path, threads)
+        self.setup, self._session = setup.fitted_to(self.signature), _load(path, threads)
 
     def output(self, picture: Picture) -> NDArray[Any]:
         """As the model gives it, with its channels first."""
@@ -91,20 +90,16 @@ class Segmenter:
     def __call__(self, picture: Picture) -> dict[str, Region]:
         """Each mapped structure's pixels, at the picture's own size."""
         output, size = self.output(picture), (picture.shape[1], picture.shape[0])
-        found = {}
-        for key, number in self.setup.outputs.items():
-            # Scores are enlarged before they are thresholded, or the outline would follow the model's coarse grid.
-            region = Region.from_array(_resized(_lead(output, number, self.signature, self.setup), size) > 0)
-            found[key] = without_islands(region) if key in self.setup.tidied else region
-        return found
+        found = {number: self._region(output, number, size) for number in set(self.setup.outputs.values())}
+        return {key: found[number] for key, number in self.setup.outputs.items()}
 
-
-def segment_stills(
-    path: Path, signature: Signature, setup: Setup, stills: Sequence[Path]
-) -> Iterator[dict[str, Region]]:
-    segment = Segmenter(path, signature, setup)
-    for still in stills:
-        yield segment(read_picture(still))
+    def _region(self, output: NDArray[Any], number: int, size: tuple[int, int]) -> Region:
+        lead, origin = _lead(output, number, self.signature, self.setup), self.signature.origin
+        if origin is None:
+            return enlarged(lead, size)
+        name = origin.structures[number]
+        region = enlarged(without_doubts(lead, origin.least_peak[name]) if name in origin.least_peak else lead, size)
+        return without_islands(region) if name in origin.tidied else region
 
 
 def _origin(model: onnx.ModelProto, outputs: int) -> Origin | None:
@@ -130,10 +125,6 @@ def _lead(output: NDArray[Any], number: int, signature: Signature, setup: Setup)
     if signature.probabilities and not (output.min() >= 0 and output.max() <= 1.001):
         raise Problem("The model gave probabilities in its trial run, but values outside 0 to 1 on a case.")
     return output[number] - (0.5 if signature.probabilities else 0)
-
-
-def _resized(scores: NDArray[Any], size: tuple[int, int]) -> NDArray[Any]:
-    return np.asarray(Image.fromarray(scores.astype(np.float32)).resize(size, Image.Resampling.BILINEAR))
 
 
 def as_input(picture: Picture, signature: Signature, setup: Setup) -> NDArray[Any]:

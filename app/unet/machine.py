@@ -1,6 +1,8 @@
 """Taking a fair share of the computer."""
 
+import ctypes
 import os
+import platform
 import sys
 from contextlib import suppress
 from math import ceil
@@ -9,6 +11,7 @@ from pathlib import Path
 import psutil
 
 MOST_THREADS = 8  # These networks are too small to gain from more.
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
 
 
 def cores() -> int:
@@ -25,3 +28,10 @@ def cores() -> int:
 def lower_priority() -> None:
     """For good, and for the threads started after it: call it first thing in a process of its own."""
     psutil.Process().nice(psutil.IDLE_PRIORITY_CLASS if sys.platform == "win32" else 19)
+
+
+def keep_freed_memory() -> None:
+    """glibc would hand each step's tensors back to the system, and a tenth of the time would go on page faults."""
+    if platform.libc_ver()[0] == "glibc":
+        for setting, size in ((M_TRIM_THRESHOLD, 2**30), (M_MMAP_THRESHOLD, 2**25)):
+            ctypes.CDLL(None).mallopt(setting, size)

@@ -36,6 +36,7 @@ class Progress(BaseModel):
     loss: float = Field(description="The mean since the last point")
     validation_dice: float | None = Field(description="At the network's size; null where it was not measured")
     done: float = Field(description="The share of this run, 0 to 1")
+    seconds: float = Field(description="That this run has taken")
     seconds_left: float = Field(description="Of this run")
 
 

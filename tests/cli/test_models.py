@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 
 from app.cli import commands
 from app.errors import Problem
-from app.imaging.clips import clip_writer
+from app.imaging.encoding import clip_writer
 from tests.support.media import brightness_model
 from tests.support.server import sonaccord
 from tests.unet.samples import save, write_phantoms

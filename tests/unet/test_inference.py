@@ -3,9 +3,9 @@ import onnx
 import pytest
 
 from app.errors import Problem
-from app.unet.inference import inspect_model, segment_stills
+from app.unet.inference import Segmenter, inspect_model
 from app.unet.signature import Setup
-from tests.support.media import brightness_model, image_bytes
+from tests.support.media import brightness_model
 
 
 @pytest.mark.parametrize("exclusive", [True, False])
@@ -16,11 +16,9 @@ from tests.support.media import brightness_model, image_bytes
 def test_a_bright_block_is_found_at_the_stills_own_size(tmp_path, colours, channels_last, size, gives, exclusive):
     picture = np.zeros((128, 256), np.uint8)
     picture[32:64, 128:224] = 255
-    (tmp_path / "still.png").write_bytes(image_bytes(picture))
     onnx.save(brightness_model(colours, channels_last, gives, size), tmp_path / "model.onnx")
-    [signature] = inspect_model(tmp_path / "model.onnx")
     setup = Setup(outputs={"bright": 1}, exclusive=exclusive)
-    [found] = segment_stills(tmp_path / "model.onnx", signature, setup, [tmp_path / "still.png"])
+    found = Segmenter(tmp_path / "model.onnx", setup=setup)(np.dstack([picture] * 3))
     assert (found["bright"].to_array() != (picture > 0)).sum() <= 12  # The corners round off.
 
 

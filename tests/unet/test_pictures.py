@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from app.geometry.region import Region
-from app.unet.areas import area_of
+from app.unet.areas import area_of, enlarged, without_doubts
 from app.unet.augment import LOOKS, MOVES, Sample, augmented
 from app.unet.pictures import overlaid
 
@@ -40,3 +40,17 @@ def test_area_keeps_a_bifid_nerve_drops_islands_and_is_missing_when_empty():
     mask[2:12, 2:12] = mask[20:24, 20:25] = mask[35, 30:49] = True  # 100, 20 and 19 pixels.
     assert area_of(Region.from_array(mask), None).model_dump() == {"area_px": 120, "area_mm2": None}
     assert area_of(Region.from_array(mask), [0.1, 0.3]).area_mm2 == pytest.approx(3.6)
+
+
+@given(st.integers(0, 10**6), st.integers(5, 150), st.integers(5, 150))
+def test_enlarging_a_window_equals_enlarging_the_whole(seed, width, height):
+    scores = np.random.default_rng(seed).normal(-2.6, 1, (24, 32)).astype(np.float32)
+    scores[scores > 0] *= 500
+    whole = np.asarray(Image.fromarray(scores).resize((width, height), Image.Resampling.BILINEAR))
+    assert np.abs(whole[enlarged(scores, (width, height)).to_array() != (whole > 0)]).max(initial=0) < 0.01
+
+
+def test_a_doubtful_part_goes_whole_and_a_sure_one_keeps_its_faint_edge():
+    logits = np.array([[0.5, 6, -1, 0.5, 2, -1, 3]], np.float32)
+    assert (without_doubts(logits, 0) > 0).tolist() == [[True, True, False, False, False, False, True]]
+    assert not (without_doubts(logits, 7) > 0).any()

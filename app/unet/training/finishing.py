@@ -22,12 +22,14 @@ from app.unet.training.networks import BothWays
 Found = dict[int, dict[str, Region]]
 TRIED = 12  # Training images, to calibrate int8 on and to show a collapse.
 COLLAPSED_DICE = 0.1
+SURE_LOGIT = 2.0  # A probability of 0.88.
+EXPORT_AS_IMAGES = 30
 
 
 def seconds_to_finish(split: Split, seconds_per_image: float, quantised: bool) -> float:
     """Generous, and in terms of a training step's time for one image, so that it follows the machine's speed."""
     images = TRIED + len(split.test) + len(split.validation) + quantised * (3 * TRIED + len(split.validation))
-    return 1.5 + 2 * quantised + images * (0.02 + 1.5 * seconds_per_image)
+    return 1.5 + 2 * quantised + images * 0.02 + (EXPORT_AS_IMAGES + 1.5 * images) * seconds_per_image
 
 
 class Finishing:
@@ -95,10 +97,12 @@ class Finishing:
 
     def _origin(self) -> Origin:
         seen = [self.examples[index] for index in self.split.train + self.split.validation]
+        cleaned = self.structures if self.options.recipe == "fast" else []
         return Origin(
             structures=self.structures,
             labels={key: value for key, value in self.options.labels.items() if key in self.structures},
-            tidied=[key for key in self.structures if self.options.recipe == "fast" and self._has_no_islands(key)],
+            tidied=[key for key in cleaned if self._has_no_islands(key)],
+            least_peak={key: SURE_LOGIT if self._is_often_absent(key) else 0 for key in cleaned},
             recipe=self.options.recipe,
             pictures=sorted({example.pixel_hash for example in seen}),
             subjects=sorted({subject_hash(example.subject) for example in seen if example.subject is not None}),
@@ -109,3 +113,8 @@ class Finishing:
         regions = list(self._drawn(key).values())
         sample = regions[:: len(regions) // 100 + 1]
         return sum(without_islands(region).area < 0.99 * region.area for region in sample) < 0.05 * len(sample)
+
+    def _is_often_absent(self, key: str) -> bool:
+        """Then a faint finding is likely to be false. Where the structure is always there, it is the best guess."""
+        known = sum(self.examples[index].regions.get(key) is not None for index in self.split.train)
+        return len(self._drawn(key)) < 0.95 * known

@@ -69,14 +69,15 @@ class FastNet(nn.Module):
 
 
 class BothWays(nn.Module):
-    """The mean of a network's answers for a picture and its mirror image."""
+    """The mean of a network's answers for one picture and its mirror image."""
 
     def __init__(self, network: nn.Module) -> None:
         super().__init__()
         self.network = network
 
     def forward(self, pictures: Tensor) -> Tensor:
-        return (self.network(pictures) + self.network(pictures.flip(3)).flip(3)) / 2
+        logits = self.network(torch.cat([pictures, pictures.flip(3)]))
+        return (logits[:1] + logits[1:].flip(3)) / 2
 
 
 class _Residual(nn.Module):

@@ -17,7 +17,7 @@ from app.errors import Problem
 from app.unet.augment import Sample, Size, Values, augmented
 from app.unet.examples import Example, structures_of
 from app.unet.folds import Split
-from app.unet.machine import cores
+from app.unet.machine import cores, keep_freed_memory
 from app.unet.recipes import RECIPES, Options, input_size
 from app.unet.runs import FoldResult, Progress, write_whole
 from app.unet.scores import average
@@ -60,6 +60,7 @@ class Run:
         self.steps_per_epoch = ceil(len(split.train) / self.batch)
         self.threads = options.threads or cores()
         torch.set_num_threads(self.threads)
+        keep_freed_memory()
         self.learner = Learner(options.recipe, len(self.structures), options.seed + fold)
         self.standing = Standing(size=input_size([examples[index] for index in split.train], options, seconds))
         self.best_weights: dict[str, Any] | None = None
@@ -162,8 +163,15 @@ class Run:
     def _progress(self, loss: float, dice: float | None) -> Progress:
         now = self.standing
         left = now.stepping * (1 - now.done) / now.done + self._seconds_to_finish(self._will_quantise())
-        epoch = now.step / self.steps_per_epoch
-        return Progress(fold=self.fold, epoch=epoch, loss=loss, validation_dice=dice, done=now.done, seconds_left=left)
+        return Progress(
+            fold=self.fold,
+            epoch=now.step / self.steps_per_epoch,
+            loss=loss,
+            validation_dice=dice,
+            done=now.done,
+            seconds=now.seconds,
+            seconds_left=left,
+        )
 
     def _save(self) -> None:
         buffer = io.BytesIO()
