@@ -22,7 +22,7 @@ from benchmarks.models import NERVE_BLOCKS, command
 
 LABELS = {"nerve": 1, "root": 1, "vessel": 2}
 PHANTOMS = {"interscalene": 6, "axillary": 6, "adductor_canal": 6, "popliteal": 4, "erector_spinae": 1}
-OPTIONS = "--label nerve=1,vessel=2 --epochs 220 --size 192 --threads 1"
+OPTIONS = "--label nerve=1,vessel=2 --epochs 280 --size 192 --threads 1"
 CARD = """# Starter model
 
 A U-net that outlines nerves and vessels in ultrasound, for trying Sonaccord out. **Not for clinical use.** It does

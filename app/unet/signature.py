@@ -53,7 +53,9 @@ class Signature(BaseModel):
 
 class Setup(BaseModel):
     outputs: dict[str, Annotated[int, Field(ge=0)]] = Field(
-        min_length=1, max_length=MOST_STRUCTURES, description="For each structure or group, its channel or label, from 0"
+        min_length=1,
+        max_length=MOST_STRUCTURES,
+        description="For each structure or group, its channel or label, from 0",
     )
     scaling: Scaling = "0-1"
     exclusive: bool = Field(default=True, description="Each pixel goes to its highest channel")

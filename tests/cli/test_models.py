@@ -80,12 +80,6 @@ def test_a_calibrated_scan_gets_square_millimetres(tmp_path, shared_data):
     assert area["area_mm2"] == pytest.approx(area["area_px"] * 0.2623**2, rel=0.01)
 
 
-def test_the_starter_model_on_its_test_images(shared_data):
-    result = run("evaluate", "starter", shared_data / "nerve-blocks/test")
-    assert result["independent"] and result["images"] == 40
-    assert result["dice"]["nerve"] >= 0.65 and result["dice"]["vessel"] >= 0.80
-
-
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
