@@ -1,6 +1,8 @@
 """What pages, routes and jobs share: one server's settings, database and files."""
 
+import secrets
 from dataclasses import dataclass
+from functools import cached_property
 
 from sqlalchemy import Engine
 from sqlalchemy.orm import Session
@@ -8,6 +10,9 @@ from sqlalchemy.orm import Session
 from app.db import migrate, open_database
 from app.settings import Settings
 from app.storage import Storage
+
+# Not in the database: with a copy of both, patient ids could be found by trying them all.
+PSEUDONYM_KEY = "server/pseudonym.key"
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +27,8 @@ class Context:
         settings.data.mkdir(mode=0o700, parents=True, exist_ok=True)
         context = cls.attach(settings)
         migrate(context.engine)
+        if not context.storage.path(PSEUDONYM_KEY).exists():
+            context.storage.put(PSEUDONYM_KEY, secrets.token_bytes(32))
         return context
 
     @classmethod
@@ -32,3 +39,7 @@ class Context:
 
     def session(self) -> Session:
         return Session(self.engine, expire_on_commit=False)
+
+    @cached_property
+    def pseudonym_key(self) -> bytes:
+        return self.storage.path(PSEUDONYM_KEY).read_bytes()

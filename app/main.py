@@ -13,10 +13,14 @@ import app.annotations.api
 import app.annotations.pages
 import app.models.api
 import app.models.pages
+import app.pool.api
+import app.pool.pages
 import app.reports.api
 import app.reports.pages
 import app.scans.api
+import app.scans.media_api
 import app.scans.pages
+import app.scans.upload_api
 import app.studies.api
 import app.studies.pages
 import app.studies.people_pages
@@ -28,9 +32,12 @@ from app import __version__, bundled
 from app.context import Context
 from app.jobs.runner import Handler, running_jobs
 from app.models.jobs import run_over_cases
+from app.pool.sampling import draw_sample
 from app.reports.freezing import render_frozen
 from app.reports.scorer import Scorer
-from app.scans.jobs import ingest_scan
+from app.scans import quarantine
+from app.scans.jobs import ingest_batch
+from app.scans.uploads import sort_drop
 from app.transfer.jobs import JOBS as TRANSFER_JOBS
 from app.web.guard import MAX_BODY_BYTES, Guard
 from app.web.problems import handle_problems
@@ -38,7 +45,10 @@ from app.web.problems import handle_problems
 # Routes are tried in order, so the ones that raters wait for come first.
 FEATURES = (
     app.annotations.api,
+    app.scans.media_api,
+    app.scans.upload_api,
     app.scans.api,
+    app.pool.api,
     app.studies.api,
     app.reports.api,
     app.models.api,
@@ -50,13 +60,16 @@ FEATURES = (
     app.studies.protocol_pages,
     app.studies.people_pages,
     app.scans.pages,
+    app.pool.pages,
     app.annotations.pages,
     app.models.pages,
     app.reports.pages,
     app.transfer.pages,
 )
 JOBS: dict[str, Handler] = {
-    "ingest": ingest_scan,
+    "sort": sort_drop,
+    "ingest": ingest_batch,
+    "sample": draw_sample,
     "inference": run_over_cases,
     "freeze": render_frozen,
     **TRANSFER_JOBS,
@@ -69,6 +82,8 @@ def create_app(context: Context) -> Guard:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         context.storage.clear_scratch()
+        with context.session() as session:
+            quarantine.sweep(session, context.storage)
         with ExitStack() as stack:
             stack.callback(scorer.close)
             # DBOS must not be started on the event loop's own thread.

@@ -8,9 +8,16 @@ from pathlib import Path
 from app.db import new_id
 
 
+def move_durably(source: Path, target: Path) -> None:
+    with source.open("r+b") as file:
+        os.fsync(file.fileno())
+    target.parent.mkdir(parents=True, exist_ok=True)
+    source.replace(target)
+
+
 class Storage:
     def __init__(self, data: Path) -> None:
-        self._files, self._scratch = data / "files", data / "scratch"
+        self._files, self._scratch, self._quarantine = data / "files", data / "scratch", data / "quarantine"
         self._scratch.mkdir(exist_ok=True)
 
     def path(self, key: str) -> Path:
@@ -22,11 +29,12 @@ class Storage:
         self.move_in(key, draft)
 
     def move_in(self, key: str, source: Path) -> None:
-        """`source` is in the scratch folder, so this is a rename."""
-        with source.open("r+b") as file:
-            os.fsync(file.fileno())
-        self.path(key).parent.mkdir(parents=True, exist_ok=True)
-        source.replace(self.path(key))
+        """`source` is in the scratch folder or the quarantine, so this is a rename."""
+        move_durably(source, self.path(key))
+
+    def quarantine(self, *parts: str) -> Path:
+        """For uploads that nobody has checked, by study. Nothing here is shown to a rater or backed up."""
+        return self._quarantine.joinpath(*parts)
 
     def delete(self, key: str) -> None:
         self.path(key).unlink(missing_ok=True)

@@ -10,6 +10,7 @@ from app.access.membership import Member
 from app.db import Moment, now
 from app.errors import Forbidden
 from app.tables import Annotation, Case, Exposure, Rater, Reading
+from app.tables.scans import IS_SCORED
 from app.words import counted
 
 
@@ -17,7 +18,7 @@ def cases_left(session: Session, seat: Rater) -> int:
     submitted = exists().where(
         Reading.case_id == Case.id, Reading.rater_id == seat.id, Reading.round == 1, Reading.submitted_at.is_not(None)
     )
-    query = select(func.count()).where(Case.study_id == seat.study_id, ~Case.practice, ~submitted)
+    query = select(func.count()).where(Case.study_id == seat.study_id, IS_SCORED, ~submitted)
     return session.execute(query).scalar_one()
 
 
@@ -72,7 +73,7 @@ def frames_shown(session: Session, study_id: str) -> dict[str, int]:
     query = (
         select(Exposure.user_id, func.count())
         .join(Case, Case.frame_hash == Exposure.frame_hash)
-        .where(Case.study_id == study_id, ~Case.practice)
+        .where(Case.study_id == study_id, IS_SCORED)
         .group_by(Exposure.user_id)
     )
     return dict(session.execute(query).all())

@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, Select, exists, false, literal, or_, select
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, aliased
 
 from app.access.credentials import Caller
 from app.errors import Forbidden, NotFound
 from app.tables import Case, Coordinator, Rater, Study, User
 from app.tables.studies import DRAWING_KINDS
+
+_ANY_SEAT = aliased(Rater)
 
 
 @dataclass(frozen=True)
@@ -33,18 +35,27 @@ class CaseMember(Member):
 def memberships(caller: Caller) -> Select[Study, Rater, bool]:
     """Every study that the caller has a part in. An admin coordinates them all."""
     coordinates: ColumnElement[bool]
+    has_a_seat: ColumnElement[bool]
     if caller.user is None:
-        holds, coordinates = Rater.id == caller.device_id, false()
+        holds, coordinates, has_a_seat = Rater.id == caller.device_id, false(), false()
     else:
         holds = (Rater.user_id == caller.user.id) & Rater.kind.in_(DRAWING_KINDS)
+        has_a_seat = exists().where(_ANY_SEAT.study_id == Study.id, _ANY_SEAT.user_id == caller.user.id)
         is_coordinator = exists().where(Coordinator.study_id == Study.id, Coordinator.user_id == caller.user.id)
         coordinates = literal(True) if caller.user.is_admin else is_coordinator
     return (
         select(Study, Rater, coordinates.label("coordinates"))
         .select_from(Study)
         .outerjoin(Rater, (Rater.study_id == Study.id) & holds)
-        .where(or_(Rater.id.is_not(None), coordinates))
+        .where(or_(Rater.id.is_not(None), coordinates, has_a_seat))
     )
+
+
+def seat_of_kind(session: Session, member: Member, kind: str) -> Rater | None:
+    """For the seats in which nobody draws, which one person may hold beside a drawing seat."""
+    if member.user is None:
+        return None
+    return session.scalar(select(Rater).filter_by(study_id=member.study.id, user_id=member.user.id, kind=kind))
 
 
 def all_memberships(session: Session, caller: Caller) -> list[Member]:
@@ -63,6 +74,6 @@ def member_of_case(session: Session, caller: Caller, case_id: str) -> CaseMember
     query = memberships(caller).add_columns(Case).join(Case, Case.study_id == Study.id).where(Case.id == case_id)
     row = session.execute(query).first()
     # Until a study opens its frames can still change, so raters cannot have them.
-    if row is None or (row[0].state == "draft" and not row[2]):
+    if row is None or ((row[0].state == "draft" or row[3].excluded) and not row[2]):
         raise NotFound("There is no such case, or you have no part in its study.")
     return CaseMember(row[0], row[1], bool(row[2]), caller.user, row[3])

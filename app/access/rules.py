@@ -9,7 +9,7 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from app.access.blinding import require_unblinded
 from app.access.credentials import COOKIE, Caller, identify
-from app.access.membership import CaseMember, Member, member_of_case, member_of_study
+from app.access.membership import CaseMember, Member, member_of_case, member_of_study, seat_of_kind
 from app.errors import Forbidden, NotSignedIn
 from app.tables import User
 from app.web.dependencies import Db
@@ -124,6 +124,13 @@ def study_results(session: Db, member: StudyMember) -> Member:
 
 
 @_rule
+def pool_viewer(session: Db, member: StudyMember) -> Member:
+    if not (member.coordinates or seat_of_kind(session, member, "reviewer")):
+        raise Forbidden("Only the study's coordinators and reviewers can do this.")
+    return member
+
+
+@_rule
 async def case_coordinator(member: OnCase) -> CaseMember:
     return _coordinating(member)
 
@@ -145,6 +152,7 @@ StudyCreator = Annotated[User, Depends(study_creator)]
 StudyCoordinator = Annotated[Member, Depends(study_coordinator)]
 StudyRater = Annotated[Member, Depends(study_rater)]
 StudyResults = Annotated[Member, Depends(study_results)]
+PoolViewer = Annotated[Member, Depends(pool_viewer)]
 CaseCoordinator = Annotated[CaseMember, Depends(case_coordinator)]
 CaseRater = Annotated[CaseMember, Depends(case_rater)]
 CaseResults = Annotated[CaseMember, Depends(case_results)]

@@ -6,14 +6,14 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from app.access.membership import Member
+from app.db import Base
 from app.errors import NotFound
-from app.tables import FrozenReport, Model, Rater, Scan, Subject
 
-Row = TypeVar("Row", FrozenReport, Model, Rater, Scan, Subject)
+Row = TypeVar("Row", bound=Base)
 
 
 def in_study(session: Session, member: Member, table: type[Row], row_id: str) -> Row:
-    row = session.scalar(select(table).where(table.id == row_id, table.study_id == member.study.id))
+    row = session.scalar(select(table).filter_by(id=row_id, study_id=member.study.id))
     if row is None:
         raise NotFound("This study has nothing with that id. It may have been removed.")
     return row

@@ -66,10 +66,9 @@ def accept_link(session: Session, link: Link, user: User) -> None:
 
 
 def give_seat(session: Session, seat: Rater, user: User) -> None:
-    held = select(Rater.code).where(
-        Rater.study_id == seat.study_id, Rater.user_id == user.id, Rater.kind.in_(DRAWING_KINDS)
-    )
+    rivals = DRAWING_KINDS if seat.kind in DRAWING_KINDS else [seat.kind]
+    held = select(Rater.code).where(Rater.study_id == seat.study_id, Rater.user_id == user.id, Rater.kind.in_(rivals))
     if code := session.scalar(held):
-        raise Conflict(f"{user.name} already holds seat {code} in this study, and nobody can draw twice.")
+        raise Conflict(f"{user.name} already holds seat {code} in this study, and nobody can answer twice.")
     seat.user_id = user.id
     session.add(Event(study_id=seat.study_id, user_id=user.id, action="Took a seat", detail=seat.code))

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from app.agreement.answers import Unit
 from app.geometry.fit import Geometry
+from app.geometry.scales import bounds_of, spacing_within
 
 Metric = Literal["dice", "iou", "hausdorff_norm", "hausdorff_mm", "hd95_mm", "assd_mm"]
 Matrices = dict[Metric, NDArray[np.float64]]
@@ -35,7 +36,7 @@ def overlap_metrics(unit: Unit) -> Matrices:
 
 
 def line_metrics(unit: Unit) -> Matrices:
-    in_pixels = _distances(unit, (1.0, 1.0))
+    in_pixels = _distances(unit, {(1.0, 1.0): list(unit.curves)})
     norm = np.minimum(in_pixels[0] / max(unit.case.width, unit.case.height), 1)
     norm[np.outer(unit.analysed, unit.analysed) & (unit.drawn[:, None] != unit.drawn)] = 1
     spacing = unit.case.spacing_mm
@@ -45,17 +46,21 @@ def line_metrics(unit: Unit) -> Matrices:
 
 
 def _in_mm(unit: Unit) -> Matrices:
-    return dict(zip(IN_MM, _distances(unit, unit.case.spacing_mm), strict=True))
+    """Where a picture's parts differ in scale, a pair has mm only if one scale covers both outlines."""
+    by_spacing: dict[tuple[float, float], list[int]] = {}
+    for rater, curve in unit.curves.items() if unit.case.spacing_mm or unit.case.scale_areas else ():
+        if spacing := unit.case.spacing_mm or spacing_within(unit.case.scale_areas or [], bounds_of(curve)):
+            by_spacing.setdefault(spacing, []).append(rater)
+    return dict(zip(IN_MM, _distances(unit, by_spacing), strict=True))
 
 
-def _distances(unit: Unit, spacing: tuple[float, float] | None) -> NDArray[np.float64]:
-    """Hausdorff, HD95 and ASSD, stacked. Without a spacing there are none."""
+def _distances(unit: Unit, by_spacing: dict[tuple[float, float], list[int]]) -> NDArray[np.float64]:
+    """Hausdorff, HD95 and ASSD, stacked, between the raters of each spacing."""
     matrices = np.full((3, len(unit.answers), len(unit.answers)), np.nan)
-    if spacing and unit.curves:
-        from app.geometry.distances import (
-            distances_between,  # Numba is slow to import, and not always needed.
-        )
+    for spacing, raters in by_spacing.items():
+        if raters:
+            from app.geometry.distances import distances_between  # Numba is slow to import, and not always needed.
 
-        drew = np.array(list(unit.curves))
-        matrices[:, drew[:, None], drew] = distances_between(list(unit.curves.values()), spacing)
+            drew = np.array(raters)
+            matrices[:, drew[:, None], drew] = distances_between([unit.curves[rater] for rater in raters], spacing)
     return matrices

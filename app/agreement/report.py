@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from app.agreement.consensus import Status
 from app.agreement.pairs import Metric
-from app.agreement.study import RaterKind, Settings
+from app.agreement.study import FlowStep, RaterKind, Settings
 from app.geometry.fit import Geometry
 
 Level = Literal["overall", "class", "structure"]
@@ -233,6 +233,7 @@ class Report(_Row):
     settings: Settings
     cases: int
     calibrated_cases: int
+    flow: list[FlowStep] = Field(description="What became of the uploaded scans")
     raters: list[RaterRow]
     structures: list[StructureRow]
     people: People

@@ -20,7 +20,8 @@ def build_report(scores: Scores) -> Report:
         simulated=study.simulated,
         settings=study.settings,
         cases=len(study.cases),
-        calibrated_cases=sum(case.spacing_mm is not None for case in study.cases),
+        calibrated_cases=sum(bool(case.spacing_mm or case.scale_areas) for case in study.cases),
+        flow=study.flow,
         raters=accounting.rater_rows(panel),
         structures=[
             StructureRow(

@@ -8,12 +8,12 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from app.geometry.fit import Geometry, mask_size_fault
+from app.geometry.scales import ScaleArea, Spacing
 from app.geometry.shapes import MAX_SHAPES, NULL_IS_MISSING, Shape, Side, check_amount
 from app.words import name_from_key
 
 Key = Annotated[str, Field(min_length=1, max_length=200)]
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
-Spacing = Annotated[float, Field(ge=1e-5, le=100)]
 Margin = Annotated[float, Field(gt=0, lt=1)]
 RaterKind = Literal["expert", "trainee", "device"]
 
@@ -112,6 +112,7 @@ class Case(_Part):
     width: Side
     height: Side
     spacing_mm: tuple[Spacing, Spacing] | None = None
+    scale_areas: list[ScaleArea] | None = Field(default=None, description="Where there is no single spacing")
 
 
 class Rater(_Part):
@@ -152,6 +153,14 @@ class Annotation(_Part):
         return self
 
 
+class FlowStep(_Part):
+    """A line of the table that says what became of the uploaded scans."""
+
+    label: str
+    count: int = Field(ge=0)
+    left_out: bool = False
+
+
 class Study(_Part):
     format: Literal["sonaccord-study/1"]
     name: Annotated[str, NULL_IS_MISSING] = "Study"
@@ -159,6 +168,7 @@ class Study(_Part):
     settings: Annotated[Settings, NULL_IS_MISSING] = Settings()
     regions: list[BodyRegion] = []
     structures: list[Structure]
+    flow: list[FlowStep] = []
     subjects: list[Subject] = []
     cases: list[Case]
     raters: list[Rater]

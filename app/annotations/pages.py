@@ -11,6 +11,7 @@ from app.access.scoped import in_study
 from app.annotations import readings
 from app.studies.protocol import protocol_of
 from app.tables import Annotation, Case, Rater, Reading, Revision
+from app.tables.scans import IS_SCORED
 from app.web.dependencies import Db
 from app.web.fields import Name
 from app.web.templating import go_to, page
@@ -34,7 +35,7 @@ def pen_check(_: Public, request: Request) -> Response:
 def seat_cases(member: StudyCoordinator, request: Request, session: Db, seat: str) -> Response:
     rater = in_study(session, member, Rater, seat)
     theirs = (Reading.case_id == Case.id) & (Reading.rater_id == rater.id) & (Reading.round == 1)
-    cases = select(Case, Reading).outerjoin(Reading, theirs).where(Case.study_id == member.study.id, ~Case.practice)
+    cases = select(Case, Reading).outerjoin(Reading, theirs).where(Case.study_id == member.study.id, IS_SCORED)
     used = select(Reading.case_id, Revision.source).join(Annotation, Annotation.reading_id == Reading.id).join(Revision)
     sources: dict[str, list[str]] = {}
     for case_id, source in session.execute(used.where(Reading.rater_id == rater.id).distinct()):

@@ -25,7 +25,7 @@ def cases_in_order(
     query = (
         select(Case, Reading.submitted_at)
         .outerjoin(Reading, mine & (Reading.round == 1))
-        .where(Case.study_id == member.study.id, Case.practice.in_({False, practice}))
+        .where(Case.study_id == member.study.id, Case.practice.in_({False, practice}), ~Case.excluded)
         .order_by(Case.practice.desc(), Case.position, Case.key)
     )
     protocol = protocol_of(member.study)

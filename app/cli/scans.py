@@ -26,7 +26,7 @@ def inspect(file: ScanPath, as_json: Annotated[bool, typer.Option("--json", help
         "frames": len(times),
         "spacing_mm": facts.spacing_mm,
         "spacing_source": facts.spacing_source,
-        "scale_areas": facts.scale_areas and [area.model_dump() for area in facts.scale_areas],
+        "scale_areas": [area.model_dump() for area in facts.scale_areas or []] or None,
         "banner_blanked": bool(source.shown_only),
         "warnings": facts.warnings,
         "times": times,

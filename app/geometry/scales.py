@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Annotated
 
+import numpy as np
+from numpy.typing import NDArray
 from pydantic import BaseModel, Field
 
 Spacing = Annotated[float, Field(ge=1e-5, le=100)]
@@ -12,6 +14,13 @@ Bounds = tuple[float, float, float, float]  # Left, top, right, bottom in pixels
 class ScaleArea(BaseModel):
     box: Bounds
     spacing_mm: tuple[Spacing, Spacing]
+
+
+def bounds_of(points: NDArray[np.float64]) -> Bounds:
+    """Of points or segments: x and y alternate along each row."""
+    pairs = points.reshape(-1, 2)
+    (left, top), (right, bottom) = pairs.min(axis=0, initial=np.inf), pairs.max(axis=0, initial=-np.inf)
+    return left, top, right, bottom
 
 
 def spacing_within(areas: Sequence[ScaleArea], bounds: Bounds) -> tuple[float, float] | None:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from app.errors import Problem
 from app.imaging.containers import kind_of
-from app.imaging.source import Named
+from app.imaging.files import Named, tidy_name
 
 MAX_FILES = 100_000
 MAX_UNPACKED_GB = 100
@@ -21,10 +21,6 @@ def is_zip(path: Path) -> bool:
     return kind_of(path) == "zip"
 
 
-def tidy_name(name: str) -> str:
-    return "/".join(part for part in name.replace("\\", "/").split("/") if part not in ("", ".", ".."))
-
-
 def is_litter(name: str) -> bool:
     """What an operating system leaves in a folder."""
     return any(part.startswith(".") or part.casefold() in _LITTER for part in tidy_name(name).split("/"))
@@ -34,7 +30,9 @@ def unpack(path: Path, folder: Path) -> list[Named]:
     folder.mkdir(parents=True, exist_ok=True)
     try:
         with zipfile.ZipFile(path) as archive:
-            entries = [e for e in archive.infolist() if not e.filename.endswith(("/", "\\")) and not is_litter(e.filename)]
+            entries = [
+                e for e in archive.infolist() if not e.filename.endswith(("/", "\\")) and not is_litter(e.filename)
+            ]
             _check_limits(entries, path, folder)
             files = [Named(tidy_name(entry.filename), folder / f"{number:06}") for number, entry in enumerate(entries)]
             for entry, file in zip(entries, files, strict=True):

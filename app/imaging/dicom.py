@@ -14,11 +14,14 @@ import pydicom
 from numpy.typing import NDArray
 from pydicom import Dataset, uid
 from pydicom.encaps import generate_fragments
-from pydicom.pixels import apply_color_lut, get_decoder, iter_pixels
+from pydicom.pixels.decoders.base import get_decoder
+from pydicom.pixels.processing import apply_color_lut
+from pydicom.pixels.utils import iter_pixels
 
 from app.errors import Problem
 from app.imaging.dicom_regions import read_scale
-from app.imaging.source import NO_RATE, Patient, Source
+from app.imaging.files import Patient
+from app.imaging.source import NO_RATE, Source
 from app.imaging.stills import Picture, as_rgb
 from app.imaging.video import Video
 
@@ -104,7 +107,9 @@ class Dicom(Source):
         if not syntax or syntax.is_deflated:  # These cannot be read a frame at a time.
             whole = pydicom.dcmread(self._path, force=True)
             is_implicit = whole.original_encoding[0]
-            whole.file_meta.TransferSyntaxUID = uid.ImplicitVRLittleEndian if is_implicit else uid.ExplicitVRLittleEndian
+            whole.file_meta.TransferSyntaxUID = (
+                uid.ImplicitVRLittleEndian if is_implicit else uid.ExplicitVRLittleEndian
+            )
         as_picture = _colour_model(self._header)
         # GDCM ends the whole process on some damaged pictures, so it is used only where Pillow cannot be.
         plugin = "pillow" if syntax and "pillow" in get_decoder(syntax).available_plugins else ""

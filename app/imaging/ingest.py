@@ -16,16 +16,15 @@ from app.errors import Problem
 from app.imaging.blanking import Box
 from app.imaging.clips import EXACT, PLAYABLE, StoredClip
 from app.imaging.encoding import FOR_WATCHING, LOSSLESS, NEAR_LOSSLESS, Encoding, NotFaithful, clip_writer, for_watching
+from app.imaging.files import SHEET, SMALL_SHEET, TO_STORE, Patient, ScanFiles
 from app.imaging.reading import open_source
-from app.imaging.sorting import ScanFiles
-from app.imaging.source import Facts, Patient, Source
+from app.imaging.source import Facts, Source
 from app.imaging.stills import Picture, jpeg_bytes, pixel_hash, still_files
 from app.imaging.stream_copy import copy_stream
 from app.imaging.video import Video
 
-# Folders inside the working folder. Only the first ever leaves the quarantine.
-TO_STORE, TEMPORARY = "store", "temporary"
-SHEET, SMALL_SHEET, SMALL_SHEET_PX = "sheet.jpg", "small-sheet.jpg", 480
+TEMPORARY = "temporary"
+SMALL_SHEET_PX = 480
 # A clip for watching may take this many times the bits of the stream that it stands in for.
 WATCHING_BITS = 1.3
 
@@ -39,7 +38,6 @@ class Ingested:
     turns: int
     last_frame_hash: str
     fingerprint: str  # The same for the same pictures, whatever file they came in.
-    blanked: bool
     facts: Facts
     patient: Patient
 
@@ -83,7 +81,6 @@ def ingest(files: ScanFiles, blanks: list[Box], folder: Path) -> Iterator[float 
         turns=clip.turns if clip else 0,
         last_frame_hash=pixel_hash(last),
         fingerprint=hashlib.sha256(f"{len(seen.times)}{pictures}".encode()).hexdigest(),
-        blanked=bool(blanks or source.shown_only),
         facts=source.facts,
         patient=source.patient,
     )

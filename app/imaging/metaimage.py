@@ -18,7 +18,14 @@ from app.imaging.stills import Picture, as_rgb, in_eight_bits
 MAX_HEADER_LINES = 1_000_000
 BYTES_AT_ONCE = 32_000_000
 _DAMAGED = "The MetaImage file is damaged or cut short."
-_LAYOUT = ("NDims", "DimSize", "BinaryDataByteOrderMSB", "ElementByteOrderMSB", "ElementNumberOfChannels", "ElementType")
+_LAYOUT = (
+    "NDims",
+    "DimSize",
+    "BinaryDataByteOrderMSB",
+    "ElementByteOrderMSB",
+    "ElementNumberOfChannels",
+    "ElementType",
+)
 _TIMESTAMP = re.compile(r"Seq_Frame(\d{1,9})_Timestamp")
 
 

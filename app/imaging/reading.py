@@ -8,10 +8,11 @@ from pathlib import Path
 from app.errors import Problem
 from app.imaging.containers import kind_of
 from app.imaging.dicom import Dicom
+from app.imaging.files import Named, ScanFiles, files_under, split_number
 from app.imaging.metaimage import MetaImage
 from app.imaging.pictures import NumberedFiles, PictureFile
-from app.imaging.sorting import ScanFiles, Sorted, companion_key, sort_files, split_number
-from app.imaging.source import Named, Source
+from app.imaging.sorting import Sorted, companion_key, sort_files
+from app.imaging.source import Source
 from app.imaging.video import Video
 
 NOT_A_SCAN = (
@@ -61,12 +62,6 @@ def read_scan(path: Path) -> Iterator[Source]:
             yield open_source(_only_scan(path, Path(folder)))
     except Problem as problem:
         raise Problem(f"{path}: {problem.detail}") from None
-
-
-def files_under(folder: Path) -> list[Named]:
-    """Named from the folder itself down, as a browser names them."""
-    paths = (path for path in folder.rglob("*") if path.is_file())
-    return [Named((Path(folder.resolve().name.lstrip(".")) / path.relative_to(folder)).as_posix(), path) for path in paths]
 
 
 def _only_scan(path: Path, folder: Path) -> ScanFiles:

@@ -1,51 +1,33 @@
 """Sorting a heap of files into scans: a sequence's pictures and a header's pixels belong together."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import Literal
 
 import numpy as np
 from PIL import Image
 
 from app.errors import Problem
-from app.imaging.bundles import is_litter, tidy_name, unpack
+from app.imaging.bundles import is_litter, unpack
 from app.imaging.containers import Kind, kind_of
 from app.imaging.dicom import holds_no_picture
+from app.imaging.files import Named, Numbered, ScanFiles, split_number, tidy_name
 from app.imaging.metaimage import read_header
-from app.imaging.source import Named
 from app.imaging.stills import opened_still
 from app.words import natural_order
 
-# What numbered pictures are: told from their likeness, the frames of one clip, or separate stills.
-Numbered = Literal["auto", "frames", "stills"]
-SCAN_SUFFIXES = set(
-    ".mp4 .m4v .mov .avi .mkv .webm .wmv .mpg .mpeg .png .jpg .jpeg .tif .tiff .bmp .dcm .dicom .mha .mhd .zip".split()
-)
+SCAN_SUFFIXES = {
+    *(".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".wmv", ".mpg", ".mpeg", ".zip"),
+    *(".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".dcm", ".dicom", ".mha", ".mhd"),
+}
 PAIRS_COMPARED = 12
-_NUMBER = re.compile(r"(.*?)(\d{1,15})(\D*)")
-
-
-@dataclass
-class ScanFiles:
-    files: list[Named]  # One, or a sequence's in order.
-    companions: list[Named] = field(default_factory=list)  # Pixels that MetaImage headers name.
-    fault: str | None = None  # Known before it is read.
 
 
 @dataclass
 class Sorted:
     scans: list[ScanFiles]
     passed_over: dict[str, int]  # How many files, by what they are.
-
-
-def split_number(name: str) -> tuple[str, int] | None:
-    """A name without its extension and its last number, and that number."""
-    path = PurePosixPath(name)
-    found = _NUMBER.fullmatch(path.stem if path.suffix[1:].isalpha() else path.name)
-    return (f"{path.parent}/{found[1]}#{found[3]}".removeprefix("./"), int(found[2])) if found else None
 
 
 def companion_key(header: Named, data_file: str) -> str:

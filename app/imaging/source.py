@@ -4,29 +4,17 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from pathlib import Path, PurePosixPath
 
 from app.errors import Problem
 from app.geometry.scales import ScaleArea
 from app.imaging.blanking import Box, blanker
+from app.imaging.files import Patient
 from app.imaging.stills import Picture, check_size
 
 MAX_FRAMES = 20_000
 USUAL_RATE = 25
 NO_RATE = f"The file gives no frame rate, so it plays at {USUAL_RATE} frames a second."
 SHORTEST_GAP, LONGEST_GAP = 0.001, 600
-
-
-@dataclass(frozen=True)
-class Named:
-    """A file on disk, and what its owner called it. That name may be a patient's, so no message repeats it."""
-
-    name: str  # With its folders, divided by /.
-    path: Path
-
-    @property
-    def parts(self) -> PurePosixPath:
-        return PurePosixPath(self.name)
 
 
 @dataclass
@@ -41,14 +29,6 @@ class Facts:
     probe: str | None = None
     frame_numbers: list[int] | None = None  # Those in the names of a sequence's files.
     warnings: list[str] = field(default_factory=list)
-
-
-@dataclass(frozen=True)
-class Patient:
-    """Never leaves the quarantine."""
-
-    id: str = ""
-    description: str = ""  # Name and birth date, which tell two people with one id apart.
 
 
 class Source(ABC):

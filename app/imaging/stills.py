@@ -48,6 +48,11 @@ def as_shown(image: Image.Image) -> Picture:
     return np.asarray(image.convert("RGB"))
 
 
+def read_still(path: Path) -> Picture:
+    with opened_still(path) as image:
+        return as_shown(image)
+
+
 def in_eight_bits(values: NDArray[Any], brightest: float) -> NDArray[np.uint8]:
     """Scanners put 8 to 16 bits in wider numbers; a plain conversion would clip all above 255 to white."""
     if values.dtype == np.uint8:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import av
 from av.bitstream import BitStreamFilterContext
@@ -29,7 +30,8 @@ def copy_stream(video: Video, times: Sequence[float], path: Path) -> None:
         stream.time_base = TIME_BASE
         notes = _NOTES.get(video.codec)
         cleaner = BitStreamFilterContext(f"filter_units=remove_types={notes}", original, stream) if notes else None
-        for packet, (shown, decoded) in zip(packets_of(container), stamps, strict=False):
+        for read, (shown, decoded) in zip(packets_of(container), stamps, strict=False):
+            packet: av.Packet[Any] = read
             if video.codec == "mjpeg":
                 packet = av.Packet(_without_jpeg_notes(bytes(packet)))
                 packet.is_keyframe = True
@@ -41,7 +43,7 @@ def copy_stream(video: Video, times: Sequence[float], path: Path) -> None:
 
 def _timestamps(shown_at: dict[int, int], packets: int) -> Iterator[tuple[int, int]]:
     """When each packet is shown and decoded. One that gives no frame gets a time that is no frame's."""
-    first, start, shown = min(shown_at), min(shown_at.values()), []
+    first, start, shown = min(shown_at), min(shown_at.values()), list[int]()
     taken = set(shown_at.values())
     for number in range(packets):
         time = shown_at.get(number)

@@ -2,11 +2,15 @@
 
 import multiprocessing
 import signal
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import Any, TypeVar
+
+import psutil
 
 from app.errors import Problem
 
@@ -14,21 +18,26 @@ T = TypeVar("T")
 SILENCE_LIMIT_SECONDS = 300
 
 stopping = threading.Event()
+if sys.platform == "linux":
+    # Children are forked from a process that has imported the decoders, which takes longer than reading a still.
+    _processes = multiprocessing.get_context("forkserver")
+    _processes.set_forkserver_preload(["app.imaging.ingest", "app.jobs.isolation"])
+else:
+    _processes = multiprocessing.get_context("spawn")
 
 
 class ServerStopping(BaseException):
     """Not an Exception, so that the job stays pending and runs again at the next start."""
 
 
-def isolated(produce: Callable[..., Iterator[T]], *arguments: Any) -> Iterator[T]:
+def isolated(produce: Callable[..., Iterator[T]], *arguments: Any, memory_mb: int | None = None) -> Iterator[T]:
     """Yield what `produce(*arguments)` yields in a child process."""
-    spawn = multiprocessing.get_context("spawn")
-    receiver, sender = spawn.Pipe(duplex=False)
-    child = spawn.Process(target=_child, args=(sender, produce, arguments), daemon=True)
+    receiver, sender = _processes.Pipe(duplex=False)
+    child = _processes.Process(target=_child, args=(sender, produce, arguments), daemon=True)
     child.start()
     sender.close()
     try:
-        while (item := _receive(receiver)) is not StopIteration:
+        while (item := _receive(receiver, child.pid, memory_mb)) is not StopIteration:
             if isinstance(item, Problem):
                 raise item
             yield item
@@ -38,7 +47,7 @@ def isolated(produce: Callable[..., Iterator[T]], *arguments: Any) -> Iterator[T
         receiver.close()
 
 
-def _receive(receiver: Any) -> Any:
+def _receive(receiver: Any, pid: int | None, memory_mb: int | None) -> Any:
     deadline = time.monotonic() + SILENCE_LIMIT_SECONDS
     while not stopping.is_set():
         if time.monotonic() > deadline:
@@ -46,6 +55,9 @@ def _receive(receiver: Any) -> Any:
         try:
             if receiver.poll(0.2):
                 return receiver.recv()
+            with suppress(psutil.NoSuchProcess):
+                if memory_mb and psutil.Process(pid).memory_info().rss > memory_mb * 10**6:
+                    raise Problem(f"Reading the file would take more than {memory_mb:,} MB of memory.")
         except EOFError:
             # A service manager stops the whole process group, and the child can be the first to go.
             if not stopping.wait(2):

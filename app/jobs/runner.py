@@ -19,7 +19,7 @@ from app.tables import Job
 Handler = Callable[[Context, str], Iterator[float]]
 
 MAX_ATTEMPTS = 3
-AT_ONCE: dict[Kind, int] = {"sort": 1, "ingest": 2, "transfer": 1, "inference": 1, "freeze": 1}
+AT_ONCE: dict[Kind, int] = {"sort": 1, "ingest": 2, "sample": 1, "transfer": 1, "inference": 1, "freeze": 1}
 log = logging.getLogger(__name__)
 
 
@@ -48,7 +48,7 @@ def running_jobs(context: Context, handlers: Mapping[str, Handler]) -> Iterator[
     DBOS.launch()
     try:
         for kind, at_once in AT_ONCE.items():
-            DBOS.register_queue(kind, worker_concurrency=at_once, polling_interval_sec=0.2)
+            DBOS.register_queue(kind, worker_concurrency=at_once, polling_interval_sec=0.1)
         yield
     finally:
         stopping.set()

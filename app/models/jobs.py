@@ -13,6 +13,7 @@ from app.geometry.region import Region
 from app.jobs.isolation import isolated
 from app.studies.protocol import protocol_of
 from app.tables import Case, Model, Rater, Study
+from app.tables.scans import IS_SCORED
 from app.unet.signature import Setup, Signature
 
 
@@ -23,7 +24,7 @@ def run_over_cases(context: Context, seat_id: str) -> Iterator[float]:
         if (seat := session.get(Rater, seat_id)) is None:
             return
         model, protocol = (session.get_one(Model, seat.model_id), protocol_of(session.get_one(Study, seat.study_id)))
-        cases = session.scalars(select(Case).where(Case.study_id == seat.study_id, ~Case.practice)).all()
+        cases = session.scalars(select(Case).where(Case.study_id == seat.study_id, IS_SCORED)).all()
     setup, storage = Setup.model_validate(seat.model_setup), context.storage
     stills = [storage.path(case.still_file) for case in cases]
     found = isolated(segment_stills, storage.path(model.file), Signature(**model.signature), setup, stills)

@@ -9,10 +9,12 @@ from sqlalchemy.orm import Session, aliased
 from app import tables
 from app.agreement import study as held
 from app.annotations.schemas import SHAPES
+from app.pool.flow import flow_of
 from app.storage import Storage
 from app.studies.protocol import protocol_of
 from app.tables import Annotation, Case, Rater, Reading, Revision, Subject
 from app.tables.annotations import IS_CURRENT
+from app.tables.scans import IS_SCORED
 from app.tables.studies import DRAWING_KINDS
 
 CASES_PER_QUERY = 500
@@ -31,11 +33,12 @@ class Loader:
         self._refresh(session)
         study = session.get_one(tables.Study, self.study_id)
         protocol = protocol_of(study)
-        cases = session.scalars(select(Case).where(Case.study_id == study.id, ~Case.practice).order_by(Case.key)).all()
+        cases = session.scalars(select(Case).where(Case.study_id == study.id, IS_SCORED).order_by(Case.key)).all()
         subjects = session.scalars(select(Subject).where(Subject.study_id == study.id).order_by(Subject.code)).all()
         seats = select(Rater).where(Rater.study_id == study.id, Rater.kind.in_(DRAWING_KINDS)).order_by(Rater.code)
         raters = [_rater(seat, {part.key for part in protocol.in_use}) for seat in session.scalars(seats)]
         codes, subject_codes = ({rater.key for rater in raters}, {subject.id: subject.code for subject in subjects})
+        scanned = {case.scan.subject_id for case in cases}
         annotations = [
             a for case in cases if case.id in self._known for a in self._known[case.id][1] if a.rater in codes
         ]
@@ -46,7 +49,8 @@ class Loader:
             settings=held.Settings(**study.settings),
             regions=protocol.regions,
             structures=[held.Structure(**part.model_dump()) for part in protocol.in_use],
-            subjects=[held.Subject(key=s.code, group=s.group, sex=s.sex, age=s.age, bmi=s.bmi) for s in subjects],
+            flow=flow_of(session, study),
+            subjects=[_subject(subject) for subject in subjects if subject.id in scanned],
             cases=[_case(case, subject_codes.get(case.scan.subject_id or "")) for case in cases],
             raters=raters,
             annotations=annotations,
@@ -57,7 +61,7 @@ class Loader:
         query = (
             select(Reading.case_id, func.count(), func.sum(Reading.version), func.max(Reading.id))
             .join(Case)
-            .where(Case.study_id == self.study_id, ~Case.practice, Reading.version > 0)
+            .where(Case.study_id == self.study_id, IS_SCORED, Reading.version > 0)
             .group_by(Reading.case_id)
         )
         current = {case_id: (count, total, last) for case_id, count, total, last in session.execute(query)}
@@ -108,11 +112,19 @@ class Loader:
         self._known = known
 
 
+def _subject(subject: Subject) -> held.Subject:
+    bmi = subject.bmi
+    if bmi is None and subject.height_cm and subject.weight_kg:
+        bmi = round(subject.weight_kg / (subject.height_cm / 100) ** 2, 1)
+    return held.Subject(key=subject.code, group=subject.group, sex=subject.sex, age=subject.age, bmi=bmi)
+
+
 def _case(case: Case, subject: str | None) -> held.Case:
     scan = case.scan
     return held.Case.model_validate(
         {"key": case.key, "width": case.width, "height": case.height, "subject": subject}
         | {"region": scan.region, "scanner": scan.scanner, "spacing_mm": scan.spacing_mm}
+        | {"scale_areas": scan.scale_areas}
     )
 
 

@@ -17,6 +17,7 @@ from app.reports.formats import FORMATS
 from app.reports.scorer import Scoring
 from app.studies.protocol import protocol_of
 from app.tables import Case
+from app.tables.scans import IS_SCORED
 from app.web.dependencies import Db
 from app.web.templating import page
 
@@ -58,7 +59,7 @@ def behind(
 
 @router.get("/studies/{study}/cases")
 def cases(member: StudyResults, request: Request, session: Db) -> Response:
-    found = session.scalars(select(Case).where(Case.study_id == member.study.id, ~Case.practice).order_by(Case.key))
+    found = session.scalars(select(Case).where(Case.study_id == member.study.id, IS_SCORED).order_by(Case.key))
     return page(
         request, "reports/cases.html", member=member, cases=found.all(), regions=protocol_of(member.study).region_names
     )
@@ -68,9 +69,9 @@ def cases(member: StudyResults, request: Request, session: Db) -> Response:
 def viewer(member: CaseResults, request: Request, session: Db, structure: str = "") -> Response:
     case = member.case
     targets = targets_of(protocol_of(member.study).structures_in(case))
-    if case.practice or not targets:
+    if case.practice or case.excluded or not targets:
         raise NotFound("This case is not scored.")
-    others = select(Case.id).where(Case.study_id == case.study_id, ~Case.practice)
+    others = select(Case.id).where(Case.study_id == case.study_id, IS_SCORED)
     return page(
         request,
         "reports/viewer.html",

@@ -1,45 +1,106 @@
 """A study's scans and subjects. Their forms save through the REST routes."""
 
-from fastapi import Request, Response
+from collections import defaultdict
+from typing import Annotated
+
+from fastapi import Form, Query, Request, Response
 from sqlalchemy import func, select
 
 from app.access.blinding import cases_before_results
 from app.access.rules import StudyCoordinator, StudyResults, page_router
-from app.access.scoped import in_study
 from app.errors import NotFound
-from app.scans.service import describe_scans
+from app.scans import checking, listing
+from app.scans.names import ScanFinder
+from app.scans.schemas import SubjectsFrom, WaitingScan
+from app.scans.service import ready_scan
+from app.scans.subjects import Subjects
 from app.studies.protocol import protocol_of
-from app.tables import Scan, Subject
-from app.web.dependencies import Db
-from app.web.templating import page
+from app.tables import Drop, Scan, Subject
+from app.web.dependencies import Ctx, Db
+from app.web.fields import Name
+from app.web.templating import go_to, page
 
 router = page_router()
+ROWS = 50
+Offset = Annotated[int, Query(ge=0, le=10**9)]
 
 
 @router.get("/studies/{study}/scans")
-def scans(member: StudyCoordinator, request: Request, session: Db) -> Response:
+def scans(
+    member: StudyCoordinator,
+    request: Request,
+    session: Db,
+    context: Ctx,
+    show: listing.Show = "all",
+    subject: str | None = None,
+    offset: Offset = 0,
+) -> Response:
+    study, is_blind = member.study, cases_before_results(session, member) > 0
+    counts, which = listing.scan_counts(session, study), listing.SHOWN[show][1]
+    if subject and not is_blind:
+        which = Scan.subject_id == subject
+    drops = select(Drop).where(Drop.study_id == study.id, Drop.stage != "receiving").order_by(Drop.created_at.desc())
+    drop = session.scalar(drops.limit(1)) if study.state == "draft" else None
     return page(
         request,
         "scans/list.html",
         member=member,
-        scans=describe_scans(session, member),
+        scans=listing.list_scans(session, context.storage, member, which, offset=offset, limit=ROWS),
+        paging=(
+            offset,
+            ROWS,
+            session.scalar(select(func.count(Scan.id)).where(Scan.study_id == study.id, ~Scan.built_in, which)),
+        ),
+        filters=[(key, label, counts[key]) for key, (label, _) in listing.SHOWN.items()],
+        show=None if subject else show,
+        stages=listing.stage_counts(session, Scan.study_id == study.id),
+        drop=drop and listing.describe_drop(session, drop),
+        regions=protocol_of(study).region_names,
+        is_blind=is_blind,
+    )
+
+
+@router.post("/studies/{study}/find")
+def find(member: StudyResults, session: Db, context: Ctx, text: Annotated[Name, Form()]) -> Response:
+    """Posted, so that a patient's id is in no address."""
+    here, subjects = f"/studies/{member.study.id}/scans", Subjects(session, context, member.study)
+    if found := ScanFinder(session, context, member.study).find(text):
+        return go_to(f"{here}/{found[0].id}")
+    if subject := subjects.find(subjects.code_for(text)):
+        return go_to(f"{here}?subject={subject.id}")
+    raise NotFound("No subject has that id or code, and no single scan had that file name.")
+
+
+@router.get("/studies/{study}/check")
+def check(
+    member: StudyCoordinator, request: Request, session: Db, context: Ctx, subjects_from: SubjectsFrom = "tag"
+) -> Response:
+    waiting = checking.waiting(session, context, member.study, subjects_from)
+    by_size: dict[tuple[int, int], list[WaitingScan]] = defaultdict(list)
+    for scan in waiting.scans:
+        by_size[scan.width, scan.height].append(scan)
+    stages = listing.stage_counts(session, Scan.study_id == member.study.id)
+    return page(request, "scans/check.html", member=member, waiting=waiting, by_size=by_size, stages=stages)
+
+
+@router.get("/studies/{study}/scans/{scan}")
+def scan_details(member: StudyCoordinator, request: Request, session: Db, context: Ctx, scan: str) -> Response:
+    [found] = listing.describe_scans(session, context.storage, member, [ready_scan(session, member, scan)])
+    return page(
+        request,
+        "scans/details.html",
+        member=member,
+        scan=found,
         regions=protocol_of(member.study).region_names,
         is_blind=cases_before_results(session, member) > 0,
     )
 
 
-@router.get("/studies/{study}/scans/{scan}")
-def scan_details(member: StudyCoordinator, request: Request, session: Db, scan: str) -> Response:
-    found = describe_scans(session, member, in_study(session, member, Scan, scan))
-    if not found or found[0].case is None:
-        raise NotFound("This scan has not been read.")
-    return page(
-        request, "scans/details.html", member=member, scan=found[0], regions=protocol_of(member.study).region_names
-    )
-
-
 # A subject's group may be the diagnosis, so this follows the rule for results.
 @router.get("/studies/{study}/subjects")
-def subjects(member: StudyResults, request: Request, session: Db) -> Response:
-    query = select(Subject, func.count()).join(Scan).where(Subject.study_id == member.study.id).group_by(Subject.id)
-    return page(request, "scans/subjects.html", member=member, rows=session.execute(query.order_by(Subject.code)).all())
+def subjects(member: StudyResults, request: Request, session: Db, offset: Offset = 0) -> Response:
+    scans = select(func.count()).where(Scan.subject_id == Subject.id).scalar_subquery()
+    theirs = Subject.study_id == member.study.id
+    rows = session.execute(select(Subject, scans).where(theirs).order_by(Subject.code).offset(offset).limit(ROWS)).all()
+    total = session.scalar(select(func.count()).where(theirs))
+    return page(request, "scans/subjects.html", member=member, rows=rows, paging=(offset, ROWS, total))

@@ -6,8 +6,9 @@ from sqlalchemy.orm import Session
 from app.access.membership import Member
 from app.db import new_id
 from app.imaging import phantom
-from app.imaging.clips import frames_at
-from app.scans.service import CLIP, case_of_last_frame
+from app.imaging.clips import PLAYABLE
+from app.scans import quarantine
+from app.scans.cases import first_case, store_still, stored_clip
 from app.storage import Storage
 from app.studies.service import obstacles_to_opening, open_study
 from app.tables import Case, Scan, Study
@@ -18,16 +19,20 @@ def phantom_case(storage: Storage, study: Study, simulated: phantom.Phantom, num
         id=new_id(),
         study_id=study.id,
         number=number,
-        file_name="Simulated clip",
+        width=phantom.WIDTH,
+        height=phantom.HEIGHT,
+        clip_file=PLAYABLE,
+        turns=0,
         spacing_mm=[phantom.SPACING_MM] * 2,
-        spacing_source="simulated",
+        spacing_source="the simulation",
         left_label="Lateral",
         right_label="Medial",
     )
-    times = simulated.write(draft := storage.scratch_file())
-    last = next(frames_at(draft, times[-1:], (phantom.WIDTH, phantom.HEIGHT)))
-    storage.move_in(scan.file(CLIP), draft)
-    return case_of_last_frame(storage, scan, last, times)
+    scan.times = simulated.write(draft := storage.scratch_file())
+    storage.move_in(scan.file(PLAYABLE), draft)
+    scan.frames = len(scan.times)
+    scan.frame_hash = store_still(storage, scan, stored_clip(storage, scan).frame(scan.frames - 1))
+    return first_case(scan)
 
 
 def open_with_practice(session: Session, storage: Storage, member: Member) -> None:
@@ -39,3 +44,5 @@ def open_with_practice(session: Session, storage: Storage, member: Member) -> No
     open_study(session, member)
     if practice:
         session.add(practice)
+    session.flush()
+    quarantine.sweep(session, storage, study.id)

@@ -1,11 +1,10 @@
 """Exact frames of a clip, by index. A browser's own seeking lands on the wrong frame too often."""
 
 import threading
-from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
-from app.imaging.clips import frames_at
+from app.imaging.clips import StoredClip
 from app.imaging.stills import Picture, jpeg_bytes
 
 # Reaching a frame means decoding from the keyframe before it, so its neighbours come nearly free.
@@ -17,27 +16,27 @@ _lock = threading.Lock()
 _decoders = ThreadPoolExecutor(4)
 
 
-def frame_jpeg(clip: Path, times: Sequence[float], size: tuple[int, int], index: int) -> bytes:
+def frame_jpeg(clip: StoredClip, index: int) -> bytes:
     with _lock:
-        known = _frames.get((clip, index))
+        known = _frames.get((clip.path, index))
         if known is None or (known.done() and known.exception()):
-            near = range(max(index - NEIGHBOURS, 0), min(index + NEIGHBOURS + 1, len(times)))
-            wanted: dict[int, Future[bytes]] = {n: Future() for n in near if n == index or (clip, n) not in _frames}
+            near = range(max(index - NEIGHBOURS, 0), min(index + NEIGHBOURS + 1, len(clip.times)))
+            wanted: dict[int, Future[bytes]] = {
+                n: Future() for n in near if n == index or (clip.path, n) not in _frames
+            }
             for key in list(_frames)[:-FRAMES_KEPT]:
                 del _frames[key]
-            _frames.update({(clip, n): frame for n, frame in wanted.items()})
-            _decoders.submit(_decode, clip, times, size, wanted, index)
+            _frames.update({(clip.path, n): frame for n, frame in wanted.items()})
+            _decoders.submit(_decode, clip, wanted, index)
             known = wanted[index]
     return known.result()
 
 
-def _decode(
-    clip: Path, times: Sequence[float], size: tuple[int, int], wanted: dict[int, Future[bytes]], first: int
-) -> None:
+def _decode(clip: StoredClip, wanted: dict[int, Future[bytes]], first: int) -> None:
     """Deliver frame `first`, then the others from the nearest outwards."""
     passed: list[tuple[int, Picture]] = []
     try:
-        for index, picture in zip(wanted, frames_at(clip, [times[n] for n in wanted], size), strict=True):
+        for index, picture in zip(wanted, clip.frames(list(wanted)), strict=True):
             passed.append((index, picture))
             for _ in range(min(len(passed), 2) if index >= first else 0):
                 ready, pixels = passed.pop()

@@ -10,11 +10,12 @@ from app.access.blinding import cases_left
 from app.access.membership import all_memberships
 from app.access.rules import Person, SignedIn, StudyCoordinator, StudyCreator, StudyMember, page_router
 from app.agreement.study import Margin, Settings
+from app.scans import quarantine
 from app.scans.practice import open_with_practice
 from app.studies import service
 from app.studies.progress import case_count, seat_progress
 from app.studies.protocol import Protocol, protocol_of, ready_made
-from app.tables import Event, User
+from app.tables import Event, Rater, User
 from app.web.dependencies import Ctx, Db
 from app.web.fields import BLANK_IS_NONE, DECIMAL_COMMA, Name
 from app.web.templating import go_to, page
@@ -23,12 +24,13 @@ router = page_router()
 
 
 @router.get("/")
-def home(_: Person, caller: SignedIn, request: Request, session: Db) -> Response:
+def home(user: Person, caller: SignedIn, request: Request, session: Db) -> Response:
     rows = [
         (member, case_count(session, member.study), member.seat and cases_left(session, member.seat))
         for member in all_memberships(session, caller)
     ]
-    return page(request, "studies/home.html", rows=rows)
+    held = set(session.execute(select(Rater.study_id, Rater.kind).where(Rater.user_id == user.id)))
+    return page(request, "studies/home.html", rows=rows, held=held)
 
 
 @router.get("/new-study")
@@ -49,7 +51,7 @@ def create_study(
 def overview(member: StudyMember, request: Request, session: Db) -> Response:
     study = member.study
     if not member.coordinates:
-        return go_to(f"/studies/{study.id}/read")
+        return go_to(f"/studies/{study.id}/read" if member.seat else "/")
     record = select(Event, User.name).outerjoin(User).where(Event.study_id == study.id).order_by(Event.id.desc())
     return page(
         request,
@@ -82,6 +84,7 @@ def delete_draft(member: StudyCoordinator, session: Db, context: Ctx) -> Respons
     service.delete_draft(session, member.study)
     session.commit()
     context.storage.delete_folder(member.study.id)
+    quarantine.sweep(session, context.storage, member.study.id)
     return go_to("/")
 
 

@@ -55,12 +55,14 @@ def devices(member: StudyCoordinator, request: Request, session: Db) -> Response
     )
 
 
+def _page_of(seat: Rater) -> str:
+    return f"/studies/{seat.study_id}/" + {"device": "devices", "reviewer": "pool"}.get(seat.kind, "people")
+
+
 def _invitation(request: Request, session: Session, context: Context, seat: Rater) -> Response:
     path = seats.invitation(session, seat, days=context.settings.link_days)
     session.commit()
-    return link_page(
-        request, context, path, title=f"Invitation for {seat.name}", back=f"/studies/{seat.study_id}/people"
-    )
+    return link_page(request, context, path, title=f"Invitation for {seat.name}", back=_page_of(seat))
 
 
 def _token(request: Request, session: Session, context: Context, member: Member, seat: Rater) -> Response:
@@ -77,17 +79,22 @@ def invite(
     session: Db,
     context: Ctx,
     name: Annotated[Name, Form()],
-    kind: Annotated[Literal["expert", "trainee"], Form()] = "expert",
+    kind: Annotated[Literal["expert", "trainee", "reviewer"], Form()] = "expert",
     centre: Annotated[OptionalName, Form()] = None,
 ) -> Response:
     return _invitation(request, session, context, seats.add_seat(session, member, kind=kind, name=name, centre=centre))
 
 
 @router.post("/studies/{study}/people/me")
-def take_seat(member: StudyCoordinator, user: Person, session: Db) -> Response:
-    give_seat(session, seats.add_seat(session, member, kind="expert", name=user.name), user)
+def take_seat(
+    member: StudyCoordinator,
+    user: Person,
+    session: Db,
+    kind: Annotated[Literal["expert", "reviewer"], Form()] = "expert",
+) -> Response:
+    give_seat(session, seat := seats.add_seat(session, member, kind=kind, name=user.name), user)
     session.commit()
-    return go_to(f"/studies/{member.study.id}/people")
+    return go_to(_page_of(seat))
 
 
 @router.post("/studies/{study}/coordinators")
@@ -140,4 +147,4 @@ def remove(member: StudyCoordinator, session: Db, seat: str) -> Response:
     rater = in_study(session, member, Rater, seat)
     seats.remove_seat(session, member, rater)
     session.commit()
-    return go_to(f"/studies/{member.study.id}/{'devices' if rater.kind == 'device' else 'people'}")
+    return go_to(_page_of(rater))

@@ -8,6 +8,8 @@ from sqlalchemy.orm import Session
 from app.access.blinding import frames_shown
 from app.jobs.queue import latest_jobs
 from app.tables import Annotation, Case, Job, Rater, Reading, Study
+from app.tables.scans import IS_SCORED
+from app.tables.studies import DRAWING_KINDS
 
 
 @dataclass(frozen=True)
@@ -21,11 +23,12 @@ class SeatProgress:
 
 
 def case_count(session: Session, study: Study) -> int:
-    return session.execute(select(func.count()).where(Case.study_id == study.id, ~Case.practice)).scalar_one()
+    return session.execute(select(func.count()).where(Case.study_id == study.id, IS_SCORED)).scalar_one()
 
 
 def seat_progress(session: Session, study: Study) -> list[SeatProgress]:
-    seats = session.scalars(select(Rater).where(Rater.study_id == study.id).order_by(Rater.created_at)).all()
+    drawing = select(Rater).where(Rater.study_id == study.id, Rater.kind.in_(DRAWING_KINDS))
+    seats = session.scalars(drawing.order_by(Rater.created_at)).all()
     answered = exists().where(Annotation.reading_id == Reading.id)
     query = (
         select(
@@ -35,7 +38,7 @@ def seat_progress(session: Session, study: Study) -> list[SeatProgress]:
             func.sum(Reading.active_seconds),
         )
         .join(Case)
-        .where(Case.study_id == study.id, ~Case.practice, Reading.round == 1)
+        .where(Case.study_id == study.id, IS_SCORED, Reading.round == 1)
         .group_by(Reading.rater_id)
     )
     counts = {rater_id: (submitted, begun, seconds) for rater_id, submitted, begun, seconds in session.execute(query)}

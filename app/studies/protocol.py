@@ -7,8 +7,10 @@ from typing import Annotated, Any, Self
 from pydantic import BaseModel, Field, model_validator
 
 from app.agreement.study import BodyRegion, Structure, check_structures
+from app.errors import Problem
 from app.tables import Case, Study
 from app.web.fields import Name, Prose
+from app.words import listed
 
 # Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
 COLOURS = ("#F0E442", "#56B4E9", "#E69F00", "#009E73", "#CC79A7", "#D55E00", "#0072B2")
@@ -25,11 +27,18 @@ class ProtocolStructure(Structure):
     enabled: bool = True
 
 
+class EligibilityQuestion(BaseModel):
+    key: Slug
+    text: Name
+    eligible_if: bool = Field(description="The answer that every reviewer must give")
+
+
 class Protocol(BaseModel):
     title: str = ""
     instructions: Prose = ""
     regions: list[BodyRegion] = Field(default=[], max_length=MAX_STRUCTURES)
     structures: list[ProtocolStructure] = Field(default=[], max_length=MAX_STRUCTURES)
+    eligibility: list[EligibilityQuestion] = Field(default=[], max_length=20)
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
@@ -47,6 +56,12 @@ class Protocol(BaseModel):
     @property
     def region_names(self) -> dict[str, str]:
         return {region.key: region.name for region in self.regions}
+
+    def check_region(self, key: str | None) -> None:
+        if key is not None and key not in self.region_names:
+            raise Problem(
+                f"The protocol has no region '{key}'. Its regions are: {listed(self.region_names) or 'none'}."
+            )
 
     def without_wording(self) -> tuple[list[str], list[dict[str, Any]]]:
         """What is fixed once a study opens."""

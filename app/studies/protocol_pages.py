@@ -81,12 +81,8 @@ def _edited(old: Protocol, form: ProtocolForm, *, is_draft: bool) -> Protocol:
             )
         )
     names = {regions[row.region.casefold()]: row.region for row in form.rows if row.region}
-    return Protocol(
-        title=old.title,
-        instructions=form.instructions,
-        regions=[BodyRegion(key=key, name=name) for key, name in names.items()],
-        structures=structures,
-    )
+    edited = {"regions": [BodyRegion(key=key, name=name) for key, name in names.items()], "structures": structures}
+    return Protocol.model_validate(dict(old) | edited | {"instructions": form.instructions})
 
 
 def _keys_for(names: list[str | None], known: dict[str, str], taken: set[str]) -> dict[str, str]:

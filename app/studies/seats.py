@@ -15,11 +15,11 @@ from app.agreement.study import targets_of
 from app.errors import Conflict, Problem
 from app.studies.protocol import protocol_of
 from app.studies.service import lock_study
-from app.tables import Annotation, Case, Job, Rater, Reading, Study
+from app.tables import Annotation, Case, Job, Rater, Reading, Review, Study
 from app.words import listed
 
 MAX_SEATS = 250
-Kind = Literal["expert", "trainee", "device"]
+Kind = Literal["expert", "trainee", "device", "reviewer"]
 
 
 def add_seat(
@@ -92,7 +92,7 @@ def has_work(session: Session, seat: Rater) -> bool:
     work = exists().where(
         Reading.rater_id == seat.id, Annotation.reading_id == Reading.id, Case.id == Reading.case_id, ~Case.practice
     )
-    return session.execute(select(work)).scalar_one()
+    return session.execute(select(work | exists().where(Review.rater_id == seat.id))).scalar_one()
 
 
 def remove_seat(session: Session, member: Member, seat: Rater) -> None:

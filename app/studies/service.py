@@ -3,7 +3,7 @@
 import hashlib
 import secrets
 
-from sqlalchemy import select, update
+from sqlalchemy import delete, exists, func, or_, select, update
 from sqlalchemy.orm import Session
 
 from app.access.membership import Member
@@ -13,7 +13,7 @@ from app.db import now
 from app.errors import Conflict
 from app.jobs.queue import enqueue
 from app.studies.protocol import Protocol, protocol_of
-from app.tables import Case, Coordinator, Job, Rater, Scan, Study, User
+from app.tables import Case, Coordinator, Drop, Job, Rater, Reading, Review, Scan, Study, User
 from app.words import counted, listed
 
 
@@ -59,15 +59,27 @@ def set_settings(session: Session, member: Member, settings: Settings) -> None:
 
 def obstacles_to_opening(session: Session, study: Study) -> list[str]:
     protocol = protocol_of(study)
-    cases = session.scalars(select(Case).where(Case.study_id == study.id).order_by(Case.key)).all()
-    reading = select(Job.id).where(Job.study_id == study.id, Job.kind == "ingest", Job.state.in_(["queued", "running"]))
+    cases = session.scalars(select(Case).where(Case.study_id == study.id, ~Case.excluded).order_by(Case.key)).all()
+    unfinished = (Job.study_id == study.id, Job.state.in_(["queued", "running"]))
     obstacles = []
     if not protocol.in_use:
         obstacles.append("List at least one structure.")
-    if session.scalar(reading.limit(1)):
-        obstacles.append("Wait until every upload has been read.")
+    has_work_left = or_(
+        Job.kind == "sample",
+        exists().where(Drop.id == Job.target_id, Drop.stage == "sorting"),
+        exists().where(Scan.batch == Job.target_id, Scan.stage.in_(["reading", "releasing"])),
+    )
+    if session.scalar(select(Job.id).where(*unfinished, has_work_left).limit(1)):
+        obstacles.append("Wait until every upload has been read, and the sample drawn.")
+    elif unchecked := session.scalar(select(func.count()).where(Scan.study_id == study.id, Scan.stage == "unchecked")):
+        obstacles.append(f"Check {counted(unchecked, 'scan')} for names in the picture.")
     elif all(case.practice for case in cases):
         obstacles.append("Upload at least one clip or still" + (" that is not for practice." if cases else "."))
+    reviewed = set(session.scalars(select(Review.scan_id).join(Scan).where(Scan.study_id == study.id)))
+    if reviewed and (unreviewed := {case.scan_id for case in cases if not case.practice} - reviewed):
+        obstacles.append(
+            f"Have the other {counted(len(unreviewed), 'scan')} reviewed, or draw a sample of the reviewed."
+        )
     if unplaced := [case for case in cases if protocol.regions and case.scan.region is None]:
         obstacles.append(f"Give a region to {counted(len(unplaced), 'scan')}.")
     elif protocol.in_use and (bare := [case.key for case in cases if not protocol.structures_in(case)]):
@@ -112,4 +124,5 @@ def delete_draft(session: Session, study: Study) -> None:
     lock_study(session, study)
     if study.state != "draft":
         raise Conflict("Only a draft can be deleted.")
+    session.execute(delete(Reading).where(Reading.case_id.in_(select(Case.id).where(Case.study_id == study.id))))
     session.delete(study)

@@ -7,7 +7,7 @@ from app.tables.jobs import Job
 from app.tables.measurements import Measurement
 from app.tables.models import Model
 from app.tables.reports import FrozenReport
-from app.tables.scans import Case, Scan, Site, Subject
+from app.tables.scans import Case, Drop, Review, Scan, ScanName, Site, Subject
 from app.tables.studies import Coordinator, Event, Rater, Study
 
 __all__ = [
@@ -16,6 +16,7 @@ __all__ = [
     "Case",
     "Coordinator",
     "Credential",
+    "Drop",
     "Event",
     "Exposure",
     "FrozenReport",
@@ -25,8 +26,10 @@ __all__ = [
     "Model",
     "Rater",
     "Reading",
+    "Review",
     "Revision",
     "Scan",
+    "ScanName",
     "Site",
     "Study",
     "Subject",

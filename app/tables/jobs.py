@@ -11,8 +11,8 @@ class Job(Base):
 
     id: Mapped[Id]
     study_id: Mapped[str] = mapped_column(ForeignKey("studies.id", ondelete="CASCADE"), index=True)
-    kind: Mapped[str]  # ingest, inference, freeze
-    target_id: Mapped[str] = mapped_column(index=True)  # The scan, device seat or frozen report.
+    kind: Mapped[str]  # app.jobs.queue.Kind
+    target_id: Mapped[str] = mapped_column(index=True)  # What it works on, such as a device seat.
     state: Mapped[str] = mapped_column(default="queued")  # queued, running, done, failed
     progress: Mapped[float] = mapped_column(default=0)
     attempts: Mapped[int] = mapped_column(default=0)

@@ -19,6 +19,7 @@ class Study(Base):
     settings: Mapped[dict[str, Any]]  # app.agreement.study.Settings
     simulated: Mapped[bool] = mapped_column(default=False)
     last_number: Mapped[int] = mapped_column(default=0)  # Of its scans; a number is never used twice.
+    sample: Mapped[dict[str, Any] | None]  # app.pool.sampling.Sample
     created_at: Mapped[Created]
     opened_at: Mapped[datetime | None]
 

@@ -17,6 +17,7 @@ def upgrade() -> None:
         sa.Column("settings", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("simulated", sa.Boolean(), nullable=False),
         sa.Column("last_number", sa.Integer(), nullable=False),
+        sa.Column("sample", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("opened_at", sa.DateTime(), nullable=True),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_studies")),
@@ -45,6 +46,22 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("coordinators", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_coordinators_user_id"), ["user_id"], unique=False)
+
+    op.create_table(
+        "drops",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("study_id", sa.String(), nullable=False),
+        sa.Column("stage", sa.String(), nullable=False),
+        sa.Column("region", sa.String(), nullable=True),
+        sa.Column("numbered", sa.String(), nullable=False),
+        sa.Column("files", sa.Integer(), nullable=False),
+        sa.Column("passed_over", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["study_id"], ["studies.id"], name=op.f("fk_drops_study_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_drops")),
+    )
+    with op.batch_alter_table("drops", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_drops_study_id"), ["study_id"], unique=False)
 
     op.create_table(
         "events",
@@ -132,6 +149,7 @@ def upgrade() -> None:
         sa.Column("height_cm", sa.Double(), nullable=True),
         sa.Column("weight_kg", sa.Double(), nullable=True),
         sa.Column("exclusion", sa.String(), nullable=True),
+        sa.Column("excluded_late", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(["study_id"], ["studies.id"], name=op.f("fk_subjects_study_id"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_subjects")),
         sa.UniqueConstraint("study_id", "code", name=op.f("uq_subjects_study_id_code")),
@@ -206,21 +224,38 @@ def upgrade() -> None:
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("study_id", sa.String(), nullable=False),
         sa.Column("number", sa.Integer(), nullable=False),
-        sa.Column("file_name", sa.String(), nullable=False),
+        sa.Column("drop_id", sa.String(), nullable=True),
+        sa.Column("stage", sa.String(), nullable=False),
+        sa.Column("batch", sa.String(), nullable=True),
+        sa.Column("progress", sa.Double(), nullable=False),
+        sa.Column("error", sa.String(), nullable=True),
         sa.Column("built_in", sa.Boolean(), nullable=False),
         sa.Column("region", sa.String(), nullable=True),
         sa.Column("subject_id", sa.String(), nullable=True),
         sa.Column("site_id", sa.String(), nullable=True),
+        sa.Column("exclusion", sa.String(), nullable=True),
+        sa.Column("excluded_late", sa.Boolean(), nullable=False),
         sa.Column("scanner", sa.String(), nullable=True),
+        sa.Column("probe", sa.String(), nullable=True),
         sa.Column("width", sa.Integer(), nullable=True),
         sa.Column("height", sa.Integer(), nullable=True),
         sa.Column("frames", sa.Integer(), nullable=True),
-        sa.Column("times", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("clip_file", sa.String(), nullable=True),
+        sa.Column("turns", sa.Integer(), nullable=False),
+        sa.Column("frame_hash", sa.String(), nullable=True),
+        sa.Column("fingerprint", sa.String(), nullable=True),
+        sa.Column("blanks", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("warnings", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("spacing_mm", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("spacing_source", sa.String(), nullable=True),
+        sa.Column("doubtful_spacing_mm", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("scale_areas", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("left_label", sa.String(), nullable=True),
         sa.Column("right_label", sa.String(), nullable=True),
         sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("times", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("frame_numbers", sa.JSON(none_as_null=True), nullable=True),
+        sa.ForeignKeyConstraint(["drop_id"], ["drops.id"], name=op.f("fk_scans_drop_id"), ondelete="SET NULL"),
         sa.ForeignKeyConstraint(["site_id"], ["sites.id"], name=op.f("fk_scans_site_id")),
         sa.ForeignKeyConstraint(["study_id"], ["studies.id"], name=op.f("fk_scans_study_id"), ondelete="CASCADE"),
         sa.ForeignKeyConstraint(["subject_id"], ["subjects.id"], name=op.f("fk_scans_subject_id")),
@@ -228,6 +263,9 @@ def upgrade() -> None:
         sa.UniqueConstraint("study_id", "number", name=op.f("uq_scans_study_id_number")),
     )
     with op.batch_alter_table("scans", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_scans_batch"), ["batch"], unique=False)
+        batch_op.create_index(batch_op.f("ix_scans_drop_id"), ["drop_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_scans_fingerprint"), ["fingerprint"], unique=False)
         batch_op.create_index(batch_op.f("ix_scans_subject_id"), ["subject_id"], unique=False)
 
     op.create_table(
@@ -241,6 +279,9 @@ def upgrade() -> None:
         sa.Column("width", sa.Integer(), nullable=False),
         sa.Column("height", sa.Integer(), nullable=False),
         sa.Column("practice", sa.Boolean(), nullable=False),
+        sa.Column("origin", sa.String(), nullable=False),
+        sa.Column("passed_over", sa.Boolean(), nullable=False),
+        sa.Column("excluded", sa.Boolean(), nullable=False),
         sa.Column("position", sa.Integer(), nullable=False),
         sa.ForeignKeyConstraint(["scan_id"], ["scans.id"], name=op.f("fk_cases_scan_id"), ondelete="CASCADE"),
         sa.ForeignKeyConstraint(["study_id"], ["studies.id"], name=op.f("fk_cases_study_id"), ondelete="CASCADE"),
@@ -250,6 +291,26 @@ def upgrade() -> None:
     with op.batch_alter_table("cases", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_cases_scan_id"), ["scan_id"], unique=False)
 
+    op.create_table(
+        "reviews",
+        sa.Column("scan_id", sa.String(), nullable=False),
+        sa.Column("rater_id", sa.String(), nullable=False),
+        sa.Column("answers", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("eligible", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(["rater_id"], ["raters.id"], name=op.f("fk_reviews_rater_id"), ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["scan_id"], ["scans.id"], name=op.f("fk_reviews_scan_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("scan_id", "rater_id", name=op.f("pk_reviews")),
+    )
+    with op.batch_alter_table("reviews", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_reviews_rater_id"), ["rater_id"], unique=False)
+
+    op.create_table(
+        "scan_names",
+        sa.Column("scan_id", sa.String(), nullable=False),
+        sa.Column("digest", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["scan_id"], ["scans.id"], name=op.f("fk_scan_names_scan_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("scan_id", "digest", name=op.f("pk_scan_names")),
+    )
     op.create_table(
         "assessments",
         sa.Column("id", sa.String(), nullable=False),

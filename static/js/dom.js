@@ -63,3 +63,17 @@ export function oncePerFrame(work) {
     });
   };
 }
+
+/**
+ * The first match inside `parent`, which the template is known to have.
+ * @template {Element} T
+ * @param {ParentNode} parent
+ * @param {string} selector
+ * @param {new () => T} type
+ * @returns {T}
+ */
+export function within(parent, selector, type) {
+  const found = parent.querySelector(selector);
+  if (!(found instanceof type)) throw new Error(`The page has no ${selector} of the right kind`);
+  return found;
+}

@@ -3,7 +3,7 @@
 export class RequestError extends Error {
   /**
    * @param {number} status 0 when there was no answer at all.
-   * @param {{detail?: string, code?: string, current?: any}} problem
+   * @param {{detail?: string, code?: string, current?: any, matching?: any}} problem
    */
   constructor(status, problem = {}) {
     super(problem.detail ?? (status ? `The server answered ${status}.` : "The server cannot be reached."));
@@ -35,14 +35,16 @@ export async function request(url, { json, ...options } = {}) {
  * @param {string} url
  * @param {File} file
  * @param {(share: number) => void} onProgress
+ * @param {Record<string, string>} [headers]
  * @returns {Promise<any>}
  */
-export function upload(url, file, onProgress) {
+export function upload(url, file, onProgress, headers = {}) {
   return new Promise((resolve, reject) => {
     const xhr = new XMLHttpRequest();
     xhr.open("POST", url);
     xhr.responseType = "json";
     xhr.setRequestHeader("Content-Type", "application/octet-stream");
+    for (const [name, value] of Object.entries(headers)) xhr.setRequestHeader(name, value);
     xhr.upload.onprogress = (event) => onProgress(event.loaded / Math.max(event.total, 1));
     xhr.onerror = () => reject(new RequestError(0));
     xhr.onload = () =>

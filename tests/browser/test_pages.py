@@ -58,6 +58,8 @@ def test_the_other_pages_are_accessible_empty_and_full(site, new_tablet, study):
         "/protocol",
         "/scans",
         "/subjects",
+        "/check",
+        "/pool",
         "/people",
         "/devices",
         "/report",

@@ -27,8 +27,8 @@ def join(tablet, url, email):
 
 
 def go(page, tab):
-    page.get_by_role("navigation").get_by_role("link", name=tab).click()
-    expect(page.locator("[aria-current]")).to_have_text(tab)
+    page.get_by_role("navigation", name="Study").get_by_role("link", name=tab).click()
+    expect(page.locator(".tabs [aria-current]")).to_have_text(tab)
     page.wait_for_load_state()
 
 
@@ -52,12 +52,16 @@ def set_up(desk, files):
 
     go(page, "Scans")
     page.get_by_label("Region for new uploads").select_option("Limb")
-    page.locator("input[type=file]").set_input_files(files)
-    expect(page.locator(".thumbnail")).to_have_count(3)
+    page.locator("#files").set_input_files(files)
+    expect(page.locator("#state")).to_contain_text("3 scans to check")
     expect(page.locator("#scans")).to_contain_text("not a video or picture")
-    clip = page.get_by_role("row", name="image_93029618565613.mp4")
+    page.get_by_role("link", name="Check them").click()
+    page.wait_for_load_state()
+    desk.press("No names show")
+    expect(page.locator(".thumbnail")).to_have_count(3)
+    clip = page.get_by_role("row", name="of 164")
     expect(clip).to_contain_text("164 of 164")
-    clip.get_by_role("link", name="Frame and details").click()
+    clip.get_by_role("link", name="Frame, scale and details").click()
     page.get_by_label("Region").select_option("Lung")
     page.get_by_label("Frame to annotate", exact=True).fill("99")
     desk.press("Save")

@@ -34,7 +34,7 @@ def test_a_still_is_served_without_loss(site):
 def test_a_bad_file_fails_alone_and_leaves_nothing(site):
     study = site.draft([b"no video", noise_png()])
     bad, good = study.scans()
-    assert (bad["state"], bad["case"], good["state"]) == ("failed", None, "done")
+    assert (bad["stage"], bad["case"], bad["file_name"], good["stage"]) == ("failed", None, "secret-name-0", "ready")
     assert "not a video or picture" in bad["error"]
     assert [path.name for path in (site.server.data / "files" / study.id / "scans").iterdir()] == [good["id"]]
     assert len(study.open().cases) == 1
@@ -67,3 +67,20 @@ def test_one_subject_however_their_code_is_typed(site):
     ok(study.change_scan(0, subject="S01"))
     ok(study.change_scan(1, subject=" s01"))
     assert study.open().report()["people"]["subjects"] == 1
+
+
+def test_a_duplicate_is_noticed_whatever_file_it_comes_in(site):
+    picture = pixels_of(noise_png())
+    study = site.draft([image_bytes(picture)])
+    _, second = study.upload(image_bytes(picture, "BMP"))
+    assert (second["stage"], "scan-001" in second["error"], len(study.open().cases)) == ("duplicate", True, 1)
+
+
+def test_the_list_comes_in_pages(site):
+    study = site.draft(3)
+    first = ok(study.api("GET", "/scans?limit=2")).json()
+    second = ok(study.coordinator.get(first["next"])).json()
+    assert ([scan["key"] for scan in first["items"] + second["items"]], second["next"]) == (
+        ["scan-001", "scan-002", "scan-003"],
+        None,
+    )

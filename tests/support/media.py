@@ -1,6 +1,7 @@
 """Pictures, clips and models made for a test."""
 
 import io
+import zipfile
 from fractions import Fraction
 
 import av
@@ -79,3 +80,10 @@ def brightness_model(colours=1, channels_last=False, gives="logits", size=(64, 6
     )
     model: onnx.ModelProto = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=9)
     return model
+
+
+def zipped(files):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()

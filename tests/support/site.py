@@ -4,6 +4,7 @@ import re
 import secrets
 import ssl
 from dataclasses import dataclass, field
+from urllib.parse import quote
 
 import httpx
 
@@ -105,11 +106,28 @@ class Study:
     def scans(self):
         return ok(self.api("GET", "/scans")).json()["items"]
 
-    def upload(self, *files):
-        for number, content in enumerate(files):
-            ok(self.api("POST", "/scans", params={"name": f"secret-name-{number}"}, content=content))
-        wait_for(lambda: all(scan["state"] in ("done", "failed") for scan in self.scans()))
+    def drop(self, files, **options):
+        """Upload {name: content}, and wait until all is read."""
+        upload = f"/uploads/{ok(self.api('POST', '/uploads', json=options)).json()['id']}"
+        for name, content in files.items():
+            ok(self.api("POST", f"{upload}/files", headers={"X-File-Name": quote(name)}, content=content))
+        ok(self.api("POST", f"{upload}/finish"))
+        return wait_for(lambda: (state := ok(self.api("GET", upload)).json())["stage"] in ("done", "failed") and state)
+
+    def check(self, blanks=(), **more):
+        """Pass all that waits through the check."""
+        if waiting := [{"id": scan["id"], "blanks": blanks} for scan in self.scans() if scan["stage"] == "unchecked"]:
+            ok(self.api("POST", "/checks", json={"scans": waiting} | more))
+        self.wait_for_jobs()
         return self.scans()
+
+    def wait_for_jobs(self):
+        wait_for(lambda: all(scan["stage"] not in ("reading", "releasing") for scan in self.scans()))
+
+    def upload(self, *files):
+        if files:
+            self.drop({f"secret-name-{number}": content for number, content in enumerate(files)}, numbered="stills")
+        return self.check()
 
     def change_scan(self, index=0, **change):
         return self.api("PATCH", f"/scans/{self.scans()[index]['id']}", json=change)

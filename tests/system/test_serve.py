@@ -30,13 +30,18 @@ def test_an_ingest_that_is_cut_off_finishes_after_a_restart(own_site, how):
     study = own_site.draft(0)
     frame = np.random.default_rng(0).integers(0, 99, (480, 640, 3), np.uint8)
     ok(study.api("POST", "/scans", content=video([np.roll(frame, n, 1) for n in range(120)], "avi", "mjpeg")))
-    wait_for(lambda: study.scans()[0]["state"] == "running")
+    wait_for(lambda: [scan for scan in study.scans() if scan["progress"]])
     getattr(own_site.server, how)()
     assert not list(own_site.server.data.rglob("*.png"))
     own_site.server.start()
-    wait_for(lambda: study.scans()[0]["state"] in ("done", "failed"))
-    assert [(scan["state"], scan["frames"]) for scan in study.scans()] == [("done", 120)]
-    assert sorted(path.suffix for path in own_site.server.data.glob("files/*/scans/*/*")) == [".jpg", ".mp4", ".png"]
+    study.wait_for_jobs()
+    assert [(scan["stage"], scan["frames"]) for scan in study.check()] == [("ready", 120)]
+    assert sorted(path.suffix for path in own_site.server.data.glob("files/*/scans/*/*")) == [
+        ".jpg",
+        ".mp4",
+        ".nut",
+        ".png",
+    ]
 
 
 def test_a_second_server_is_told_why_it_cannot_start(site, tmp_path):

@@ -18,7 +18,11 @@ def compose(source: Source) -> Document:
     report = source.report
     chapters: dict[str, Iterable[Block]] = {
         "Summary": map(Paragraph, opening(report)),
-        "What was analysed": [*main_tables.accounting(report), further_tables.people(report)],
+        "What was analysed": [
+            *main_tables.flow(report),
+            *main_tables.accounting(report),
+            further_tables.people(report),
+        ],
         "Agreement": [*main_tables.pair_tables(report), main_tables.against_consensus(report)],
         "Figures": illustrations.of_annotations(source),
         "Interchangeability": [*illustrations.forest(report), *further_tables.differences(report)],

@@ -47,6 +47,18 @@ def _link(row: Summary) -> dict[str, str]:
     return behind(what=what, metric=row.metric, rater=row.rater, level=row.level, key=row.key)
 
 
+def flow(report: Report) -> Iterator[Table]:
+    if any(step.left_out for step in report.flow):
+        rows: list[Row | str] = [
+            Row([Cell(step.label), Cell(""), count(step.count)])
+            if not step.left_out
+            else Row([Cell(f"– {step.label}"), count(step.count), Cell("")], starts_group=False)
+            for step in report.flow
+        ]
+        note = "A scan that was left out is counted once, under the first reason that applied."
+        yield Table("From the uploaded scans to the cases", "Flow", ["Step", "Left out", "Remaining"], 1, rows, note)
+
+
 def accounting(report: Report) -> Iterator[Table]:
     found = report.accounting
     rows: list[Row | str] = [

@@ -39,7 +39,16 @@ export function acceptFiles(zone, urlFor, onUploaded) {
     add(input.files ?? []);
     input.value = "";
   });
-  // The whole window takes the drop: a near miss would otherwise make the browser open the file.
+  onDrop(zone, (dropped) => add(dropped.files));
+  addEventListener("beforeunload", (event) => waiting && event.preventDefault());
+}
+
+/**
+ * The whole window takes the drop: a near miss would otherwise make the browser open the file.
+ * @param {HTMLElement} zone
+ * @param {(dropped: DataTransfer) => void} take
+ */
+export function onDrop(zone, take) {
   addEventListener("dragover", (event) => {
     event.preventDefault();
     zone.classList.add("over");
@@ -48,7 +57,6 @@ export function acceptFiles(zone, urlFor, onUploaded) {
   addEventListener("drop", (event) => {
     event.preventDefault();
     zone.classList.remove("over");
-    add(event.dataTransfer?.files ?? []);
+    if (event.dataTransfer) take(event.dataTransfer);
   });
-  addEventListener("beforeunload", (event) => waiting && event.preventDefault());
 }

@@ -39,12 +39,16 @@ export function onSubmit(form, send) {
  * Save each field of a table as it changes, by a PATCH of that one field.
  * @param {HTMLElement} table
  * @param {(field: Element) => string} urlOf
+ * @param {(field: HTMLInputElement | HTMLSelectElement, response: Response) => unknown} [onSaved]
  */
-export function saveOnChange(table, urlOf) {
+export function saveOnChange(table, urlOf, onSaved) {
   table.addEventListener("change", ({ target }) => {
     if (!(target instanceof HTMLInputElement || target instanceof HTMLSelectElement)) return;
     const json = { [target.name]: target.value };
-    void attempt(target, null, () => request(urlOf(target), { method: "PATCH", json, keepalive: true }));
+    void attempt(target, null, async () => {
+      const response = await request(urlOf(target), { method: "PATCH", json, keepalive: true });
+      await onSaved?.(target, response);
+    });
   });
 }
 

@@ -1,18 +1,21 @@
-import { byId } from "../dom.js";
+import { byId, within } from "../dom.js";
 import { request } from "../http.js";
+import { calibration } from "./calibration.js";
 import { onSubmit } from "./feedback.js";
 
-const form = byId("scan", HTMLFormElement);
-const { study, scan } = form.dataset;
-const slider = form.elements.namedItem("frame");
+const form = byId("details", HTMLFormElement);
+const { study, scan, case: caseId } = byId("scan").dataset;
+const url = `/api/v1/studies/${study}/scans/${scan}`;
+const slider = document.getElementById("frame");
+const spacing = ["x", "y"].map((axis) => within(form, `[name=spacing_${axis}]`, HTMLInputElement));
 
 if (slider instanceof HTMLInputElement) {
   const show = () => {
-    byId("preview", HTMLImageElement).src = `/api/v1/cases/${form.dataset.case}/frames/${slider.value}.jpg`;
+    byId("preview", HTMLImageElement).src = `/api/v1/cases/${caseId}/frames/${slider.value}.jpg`;
     byId("frame-number").textContent = String(slider.valueAsNumber + 1);
   };
   slider.addEventListener("input", show);
-  for (const button of form.querySelectorAll("button[data-step]")) {
+  for (const button of document.querySelectorAll("button[data-step]")) {
     button.addEventListener("click", () => {
       slider.valueAsNumber += Number(button.getAttribute("data-step"));
       show();
@@ -20,11 +23,17 @@ if (slider instanceof HTMLInputElement) {
   }
 }
 
+calibration(url, (found) => spacing.forEach((field, axis) => (field.value = field.defaultValue = String(found[axis]))));
+
 onSubmit(form, async (values) => {
-  const { spacing_x, spacing_y, ...rest } = Object.fromEntries(values);
-  const [x, y] = [spacing_x, spacing_y].map((typed) => String(typed).trim().replace(",", "."));
-  const practice = form.querySelector("[name=practice]:checked") !== null;
-  const json = { ...rest, practice, spacing_mm: x || y ? [x || y, y || x] : null };
-  await request(`/api/v1/studies/${study}/scans/${scan}`, { method: "PATCH", json });
+  spacing.forEach((field) => values.delete(field.name));
+  const [x, y] = spacing.map((field) => field.value.trim().replace(",", "."));
+  const isRetyped = spacing.some((field) => field.value !== field.defaultValue);
+  const json = {
+    ...Object.fromEntries(values),
+    practice: form.querySelector("[name=practice]:checked") !== null,
+    ...(isRetyped && { spacing_mm: x || y ? [x || y, y || x] : null }),
+  };
+  await request(url, { method: "PATCH", json });
   location.assign(`/studies/${study}/scans?saved`);
 });

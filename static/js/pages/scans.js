@@ -1,8 +1,8 @@
 import { byId } from "../dom.js";
 import { request } from "../http.js";
-import { acceptFiles } from "./drop.js";
 import { attempt, saveOnChange } from "./feedback.js";
 import { refreshSoon } from "./live.js";
+import { acceptScans } from "./scan_upload.js";
 
 const list = byId("scans");
 const scans = `/api/v1/studies/${list.dataset.study}/scans`;
@@ -11,16 +11,11 @@ const drop = document.getElementById("drop");
 /** @param {Element} control */
 const urlOfRow = (control) => `${scans}/${control.closest("tr")?.dataset.scan}`;
 
-if (drop) {
-  acceptFiles(
-    drop,
-    (file) =>
-      `${scans}?${new URLSearchParams({ name: file.name.slice(-200), region: drop.querySelector("select")?.value ?? "" })}`,
-    refreshSoon,
-  );
-}
+if (drop) acceptScans(drop, `/api/v1/studies/${list.dataset.study}/uploads`);
 
-saveOnChange(list, urlOfRow);
+saveOnChange(list, urlOfRow, async (field, response) => {
+  if (field.name === "subject") field.value = (await response.json()).subject ?? ""; // The id gives way to its code.
+});
 
 list.addEventListener("click", ({ target }) => {
   if (!(target instanceof HTMLElement && "delete" in target.dataset && confirm("Delete this scan?"))) return;

@@ -1,8 +1,59 @@
-import { saveOnChange } from "./feedback.js";
+import { byId, make } from "../dom.js";
+import { attempt, saveOnChange } from "./feedback.js";
+import { acceptTable, tableOf } from "./table_upload.js";
 
+/** @typedef {{row: number, subject: string?, is_new: boolean, scan: string?, values: any, skipped: string?}} Line */
+const ROWS_SHOWN = 12;
+const zone = byId("details");
+const api = `/api/v1/studies/${zone.dataset.study}`;
 const table = document.getElementById("subjects");
 
-if (table) {
-  const subjects = `/api/v1/studies/${table.dataset.study}/subjects`;
-  saveOnChange(table, (field) => `${subjects}/${field.closest("tr")?.dataset.subject}`);
+if (table) saveOnChange(table, (field) => `${api}/subjects/${field.closest("tr")?.dataset.subject}`);
+
+/** @param {Line[]} lines */
+function rowNumbers(lines) {
+  const numbers = lines.slice(0, 20).map(({ row }) => row);
+  return `${lines.length > 1 ? "Rows" : "Row"} ${numbers.join(", ")}${lines.length > 20 ? ` and ${lines.length - 20} more` : ""}`;
 }
+
+/**
+ * @param {Line[]} lines
+ * @param {import("./table_upload.js").Matching} matching
+ */
+function preview(lines, { fields, matched }) {
+  const used = lines.filter((line) => !line.skipped);
+  const keys = Object.keys(matched).filter((key) => key !== "subject" && key !== "file");
+  const reasons = [...new Set(lines.flatMap((line) => line.skipped ?? []))];
+  const unscanned = used.filter((line) => line.is_new && !line.scan);
+  const notes = reasons.map(
+    (why) => `${rowNumbers(lines.filter(({ skipped }) => skipped === why))} will be skipped. ${why}`,
+  );
+  if (unscanned.length)
+    notes.push(`${rowNumbers(unscanned)}: no scan has this patient yet. If one should, check the id.`);
+  return [
+    ...notes.map((text) => make("p", { className: "notice warn" }, text)),
+    tableOf(
+      ["Row", "Subject", "Scan", ...keys.map((key) => fields[key])],
+      used
+        .slice(0, ROWS_SHOWN)
+        .map(({ row, subject, scan, values }) =>
+          [row, subject, scan, ...keys.map((key) => values[key])].map((cell) => String(cell ?? "")),
+        ),
+    ),
+    make("p", { className: "muted small" }, used.length > ROWS_SHOWN ? `And ${used.length - ROWS_SHOWN} more.` : ""),
+  ];
+}
+
+acceptTable(zone, `${api}/details`, (result, send) => {
+  if (!result) return byId("preview").replaceChildren();
+  const count = result.lines.filter((/** @type {Line} */ line) => !line.skipped).length;
+  const button = make(
+    "button",
+    { className: "primary", disabled: !count },
+    `Import ${count} ${count === 1 ? "row" : "rows"}`,
+  );
+  button.addEventListener("click", () => {
+    void attempt(button, button, () => send({ apply: "true" }).then(() => location.assign("?saved")));
+  });
+  byId("preview").replaceChildren(...preview(result.lines, result.matching), button);
+});

@@ -1,0 +1,61 @@
+"""Reviews, the sample, the flow table and details from a spreadsheet."""
+
+from pydantic import BaseModel
+
+from app.access.rules import PoolViewer, StudyCoordinator, StudyResults, api_router
+from app.agreement.study import FlowStep
+from app.errors import Problem
+from app.exchange.table import read_table
+from app.pool import details, reviews, sampling
+from app.pool.flow import flow_of
+from app.scans.service import ready_scan
+from app.web.dependencies import Ctx, Db
+from app.web.tables import Matching, SentTable
+from app.web.uploads import UPLOAD_DOCS, UPLOAD_ROUTE_LIMIT
+
+router = api_router("From pool to cases")
+
+
+class DetailsOut(BaseModel):
+    matching: Matching
+    lines: list[details.Line]
+
+
+@router.put("/studies/{study}/scans/{scan}/review", status_code=204)
+def review(member: PoolViewer, session: Db, scan: str, body: dict[str, bool]) -> None:
+    """The caller's answers as a reviewer, by the key of each eligibility question."""
+    found = ready_scan(session, member, scan)
+    reviews.save_review(session, member.study, reviews.reviewer_seat(session, member), found, body)
+    session.commit()
+
+
+@router.put("/studies/{study}/sample", status_code=202)
+def draw_sample(member: StudyCoordinator, session: Db, body: sampling.Sample) -> None:
+    """Drawn in the background from the eligible scans. It replaces an earlier one; the report counts the draws."""
+    sampling.ask_for_sample(session, member, body)
+    session.commit()
+
+
+@router.delete("/studies/{study}/sample", status_code=204)
+def drop_sample(member: StudyCoordinator, session: Db) -> None:
+    sampling.drop_sample(session, member)
+    session.commit()
+
+
+@router.get("/studies/{study}/flow")
+def flow(member: StudyCoordinator, session: Db) -> list[FlowStep]:
+    return flow_of(session, member.study)
+
+
+@router.post("/studies/{study}/details", max_body_size=UPLOAD_ROUTE_LIMIT, openapi_extra=UPLOAD_DOCS)
+def import_details(member: StudyResults, sent: SentTable, session: Db, context: Ctx, apply: bool = False) -> DetailsOut:
+    """The body is a CSV or XLSX file. Without `apply`, this only shows how it was read."""
+    table = read_table(sent.content, "The table", details.FIELDS, sent.chosen, sent.sheet)
+    try:
+        found = details.read_details(session, context, member, table)
+    except Problem as problem:  # Choosing another column may be the cure.
+        raise Problem(problem.detail, matching=Matching.of(table, details.FIELDS).model_dump()) from None
+    if apply:
+        details.apply_details(session, context, member, found)
+        session.commit()
+    return DetailsOut(matching=Matching.of(table, details.FIELDS), lines=found.lines)

@@ -1,0 +1,171 @@
+"""Subjects' and scans' details from a spreadsheet. A row names a patient, a scan's file, or both."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import BaseModel
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from app.access.membership import Member
+from app.access.record import put_on_record
+from app.context import Context
+from app.errors import Problem
+from app.exchange import table_cells as cells
+from app.exchange import table_numbers as numbers
+from app.exchange.table import Field, Row, Table
+from app.scans.inclusion import set_exclusion, settle_cases
+from app.scans.names import ScanFinder
+from app.scans.service import set_region, set_subject
+from app.scans.subjects import Subjects, is_placeholder
+from app.studies.protocol import protocol_of
+from app.studies.service import lock_study
+from app.tables import Scan, Site, Subject
+from app.words import counted, key_from_name
+
+FIELDS = (
+    cells.SUBJECT,
+    Field("file", "File name", ["file", "filename", "scan", "scan name", "clip", "video", "image", "path"]),
+    *(cells.SEX, cells.AGE, cells.HEIGHT, cells.WEIGHT, cells.BMI),
+    Field("group", "Group", ["subgroup", "cohort"]),
+    Field("exclusion", "Reason for exclusion", ["exclusion", "exclusion reason", "excluded because"]),
+    *(cells.SIDE, cells.DIAGNOSIS),
+    Field("region", "Region", ["block", "block region", "view"]),
+    Field("scanner", "Scanner", ["machine", "ultrasound machine"]),
+    Field("probe", "Probe", ["transducer"]),
+)
+OF_A_SUBJECT = ("sex", "age", "height_cm", "weight_kg", "bmi", "group")
+NO_SIDE = "unspecified"
+LONGEST_TEXT = 200
+_NOT_EXCLUDED = {"0", "no", "n", "false", "included"}
+
+
+class Line(BaseModel):
+    row: int
+    subject: str | None
+    is_new: bool = False
+    scan: str | None
+    values: dict[str, Any]
+    skipped: str | None = None
+
+
+@dataclass(frozen=True)
+class Details:
+    table: Table
+    lines: list[Line]  # None are read while the table has questions.
+    scans: dict[str, Scan]
+
+
+def read_details(session: Session, context: Context, member: Member, table: Table) -> Details:
+    if not {"subject", "file"} & table.matched.keys():
+        table.questions.append("Choose the column that holds the patient’s id or the file’s name.")
+    if table.questions:
+        return Details(table, [], {})
+    columns = _columns(table, protocol_of(member.study).region_names)
+    finder, subjects = ScanFinder(session, context, member.study), Subjects(session, context, member.study)
+    codes = dict(session.execute(select(Subject.id, Subject.code).filter_by(study_id=member.study.id)).all())
+    lines, scans = [], {}
+    for index, row in enumerate(table.rows):
+        values = {key: column[index] for key, column in columns.items() if column[index] is not None}
+        patient, name = values.pop("subject", ""), values.pop("file", None)
+        scan = found[0] if name and (found := finder.find(name)) else None
+        code = codes.get(scan.subject_id or "") if scan else None
+        code = code if is_placeholder(patient) else subjects.code_for(patient)
+        line = Line(row=row.number, subject=code, scan=scan and scan.key, values=values)
+        line.is_new = code is not None and subjects.find(code) is None
+        if name and not scan:
+            line.skipped = "No checked scan has this file name, or several have."
+        elif not code and (not scan or values.keys() & {*OF_A_SUBJECT, "side", "diagnosis"}):
+            line.skipped = "It has no patient id, or only a placeholder."
+        elif scan:
+            scans[scan.key] = scan
+        lines.append(line)
+    _check_agreement(table, lines)
+    return Details(table, lines, scans)
+
+
+def _columns(table: Table, regions: Mapping[str, str]) -> dict[str, list[Any]]:
+    columns: dict[str, list[Any]] = {
+        **{key: cells.texts(table, key) for key in ("subject", "file")},
+        **{key: list(_short_texts(table, key)) for key in ("group", "exclusion", "scanner", "probe")},
+        "sex": cells.sexes(table),
+        "age": [age or None for age in numbers.measurements(table, "age", numbers.YEARS)],
+        "height_cm": numbers.measurements(table, "height_cm", numbers.CENTIMETRES),
+        "weight_kg": numbers.measurements(table, "weight_kg", numbers.KILOGRAMS),
+        "bmi": numbers.measurements(table, "bmi", numbers.BODY_MASS_INDEX),
+        "side": cells.sides(table),
+        "diagnosis": [{True: "patient", False: "control", None: None}[each] for each in cells.diagnoses(table)],
+    }
+    columns["exclusion"] = [None if str(text).casefold() in _NOT_EXCLUDED else text for text in columns["exclusion"]]
+    named = zip(table.rows, cells.texts(table, "region"), strict=True)
+    return columns | {"region": [text and _region(table, row, text, regions) for row, text in named]}
+
+
+def _short_texts(table: Table, key: str) -> Iterator[str | None]:
+    for row, text in zip(table.rows, cells.texts(table, key), strict=True):
+        if text and len(text) > LONGEST_TEXT:
+            raise table.problem(row, key, f"is longer than {LONGEST_TEXT} characters.")
+        yield text and " ".join(text.split())
+
+
+def _region(table: Table, row: Row, text: str, regions: Mapping[str, str]) -> str:
+    for key, name in regions.items():
+        if text.casefold() == name.casefold() or key_from_name(text) in {key, key_from_name(name) or key}:
+            return key
+    raise table.problem(
+        row, "region", f"is none of the protocol’s regions: {', '.join(regions.values()) or 'it has none'}."
+    )
+
+
+def _check_agreement(table: Table, lines: list[Line]) -> None:
+    """A subject may have a row for each wrist or scan, but not two ages."""
+    seen: dict[tuple[object, ...], tuple[int, object]] = {}
+    for line in (line for line in lines if not line.skipped):
+        for key, value in (line.values | {"subject": line.subject}).items():
+            if key in OF_A_SUBJECT or key == "diagnosis":
+                about = (line.subject, key == "diagnosis" and line.values.get("side"))
+            else:
+                about = (line.scan or line.subject, key == "side" and not line.scan and value)
+            first_row, first = seen.setdefault((*about, key), (line.row, value))
+            if first != value:
+                raise Problem(
+                    f"Rows {first_row} and {line.row} are about the same subject or scan, "
+                    f"but differ in column {table.matched[key]}."
+                )
+
+
+def apply_details(session: Session, context: Context, member: Member, details: Details) -> None:
+    """A blank cell changes nothing. What a row says of scans, without naming one, holds for all its subject's."""
+    details.table.check()
+    lock_study(session, member.study)
+    subjects, lines = Subjects(session, context, member.study), [line for line in details.lines if not line.skipped]
+    for line in lines:
+        values, subject = line.values, subjects.find_or_add(line.subject) if line.subject else None
+        scan = details.scans.get(line.scan or "")
+        if scan and subject:
+            set_subject(session, member, scan, subject)
+        for key in values.keys() & set(OF_A_SUBJECT):
+            setattr(subject, key, values[key])
+        if subject and values.keys() & {"side", "diagnosis"}:
+            site = _site(session, subject, values.get("side", NO_SIDE))
+            site.diagnosis = values.get("diagnosis", site.diagnosis)
+            if scan:
+                scan.site_id = site.id
+        if "exclusion" in values and (excluded := scan or subject):
+            set_exclusion(session, member, excluded, values["exclusion"])
+        if values.keys() & {"region", "scanner", "probe"}:
+            theirs = select(Scan).where(Scan.subject_id == (subject and subject.id))
+            for each in [scan] if scan else session.scalars(theirs).all():
+                set_region(session, member, each, values.get("region", each.region))
+                each.scanner, each.probe = values.get("scanner", each.scanner), values.get("probe", each.probe)
+    settle_cases(session, member.study)
+    put_on_record(session, member, "Imported details from a table", counted(len(lines), "row"))
+
+
+def _site(session: Session, subject: Subject, name: str) -> Site:
+    site = session.scalar(select(Site).filter_by(subject_id=subject.id, name=name))
+    if site is None:
+        session.add(site := Site(subject_id=subject.id, name=name))
+        session.flush()
+    return site

@@ -1,0 +1,88 @@
+"""The coordinator's check, which every scan must pass to leave the quarantine."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from app.access.membership import Member
+from app.access.record import put_on_record
+from app.context import Context
+from app.db import new_id
+from app.errors import Conflict, Problem
+from app.scans import quarantine
+from app.scans.grouping import Origins, groups_by, sources
+from app.scans.schemas import Check, CheckedScan, GroupOut, Waiting, WaitingScan
+from app.scans.subjects import Subjects, is_placeholder, pseudonym
+from app.scans.uploads import enqueue_scans
+from app.studies.service import require_draft
+from app.tables import Scan, Study
+from app.words import counted
+
+
+def _unchecked(session: Session, study: Study) -> Sequence[Scan]:
+    return session.scalars(select(Scan).filter_by(study_id=study.id, stage="unchecked").order_by(Scan.number)).all()
+
+
+def _origins(context: Context, scans: Sequence[Scan]) -> Origins:
+    return {scan.id: origin for scan in scans if (origin := quarantine.origin_of(context.storage, scan))}
+
+
+def waiting(session: Session, context: Context, study: Study, subjects_from: str) -> Waiting:
+    scans = _unchecked(session, study)
+    origins, subjects = _origins(context, scans), Subjects(session, context, study)
+    places = dict(sources(origins))
+    source = subjects_from if subjects_from in places else "none"
+    return Waiting(
+        scans=[
+            WaitingScan(
+                **{field: getattr(scan, field) for field in ("id", "key", "width", "height", "frames", "warnings")},
+                file_name=origins[scan.id].name if scan.id in origins else "",
+            )
+            for scan in scans
+        ],
+        sources=places,
+        subjects_from=source,
+        groups=[
+            GroupOut(
+                patient_id=group.patient_id,
+                subject=(code := pseudonym(context, group.patient_id)),
+                is_known=subjects.find(code) is not None,
+                scans=group.scans,
+                doubt=group.doubt,
+            )
+            for group in groups_by(origins, source)
+        ],
+    )
+
+
+def pass_check(session: Session, context: Context, member: Member, check: Check) -> None:
+    study = member.study
+    require_draft(session, study, "The scans")
+    sent = {each.id: each for each in check.scans}
+    scans = {scan.id: scan for scan in _unchecked(session, study) if scan.id in sent}
+    if gone := len(sent) - len(scans):
+        raise Conflict(f"{counted(gone, 'scan')} of these no longer wait for a check. Look at the list again.")
+    for scan in scans.values():
+        scan.blanks = _blanks(scan, sent[scan.id])
+    subjects = Subjects(session, context, study)
+    for group in groups_by(_origins(context, list(scans.values())), check.subjects_from):
+        code = pseudonym(context, group.patient_id)
+        if check.one_person.get(code, group.doubt is None):
+            # The next upload with the same placeholder may be of someone else.
+            subject = subjects.find_or_add(pseudonym(context, new_id()) if is_placeholder(group.patient_id) else code)
+            for scan_id in group.scans:
+                scans[scan_id].subject_id = subject.id
+    enqueue_scans(session, list(scans.values()), "releasing")
+    blanked = sum(bool(scan.blanks) for scan in scans.values())
+    put_on_record(session, member, "Checked scans", f"{counted(len(scans), 'scan')}, {blanked:,} with parts blanked")
+
+
+def _blanks(scan: Scan, checked: CheckedScan) -> list[list[int]]:
+    for left, top, right, bottom in checked.blanks:
+        if not (left < right and top < bottom and left < (scan.width or 0) and top < (scan.height or 0)):
+            raise Problem(
+                f"The rectangle {left, top, right, bottom} blanks nothing of {scan.key}, "
+                f"which is {scan.width} × {scan.height}. Give its left, top, right and bottom."
+            )
+    return [list(box) for box in checked.blanks]

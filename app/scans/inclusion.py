@@ -1,0 +1,41 @@
+"""Which cases are in the study. Each reason is kept where it arises, and `Case.excluded` sums them up."""
+
+from sqlalchemy import ColumnElement, exists, or_, update
+from sqlalchemy.orm import Session
+
+from app.access.membership import Member
+from app.access.record import put_on_record
+from app.errors import Conflict
+from app.tables import Case, Review, Scan, Study, Subject
+
+# Of a scan.
+IS_RULED_OUT: ColumnElement[bool] = or_(
+    Scan.exclusion.is_not(None),
+    exists().where(Subject.id == Scan.subject_id, Subject.exclusion.is_not(None)),
+    exists().where(Review.scan_id == Scan.id, ~Review.eligible),
+)
+
+
+def settle_cases(session: Session, study: Study, only: Scan | None = None) -> None:
+    """Call after any change to an exclusion, a review, a scan's subject or the sample."""
+    session.flush()
+    excluded = ~Case.practice & (Case.passed_over | exists().where(Scan.id == Case.scan_id, IS_RULED_OUT))
+    which = Case.scan_id == only.id if only else Case.study_id == study.id
+    session.execute(
+        update(Case).where(which, Case.excluded != excluded).values(excluded=excluded),
+        execution_options={"synchronize_session": "fetch"},
+    )
+
+
+def set_exclusion(session: Session, member: Member, row: Scan | Subject, reason: str | None) -> None:
+    """The caller has locked the study, and settles the cases."""
+    if reason == row.exclusion:
+        return
+    if member.study.state == "closed":
+        raise Conflict("The study is closed, so nothing can be excluded or brought back.")
+    if reason is None or row.exclusion is None:
+        row.excluded_late = reason is not None and member.study.state != "draft"
+    row.exclusion = reason
+    what, name = ("scan", row.key) if isinstance(row, Scan) else ("subject", row.code)
+    action = f"Excluded a {what}" if reason else f"Brought back an excluded {what}"
+    put_on_record(session, member, action, f"{name}: {reason}" if reason else name)

@@ -1,0 +1,91 @@
+"""Scans and uploads as a coordinator sees them."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from sqlalchemy import ColumnElement, exists, func, select
+from sqlalchemy.orm import Session
+
+from app.access.blinding import cases_before_results
+from app.access.membership import Member
+from app.scans import quarantine
+from app.scans.schemas import DropOut, ScanOut
+from app.storage import Storage
+from app.tables import Case, Drop, Job, Scan, Study, Subject
+from app.tables.scans import IS_SCORED
+
+Show = Literal["all", "in_study", "no_scale", "no_subject", "no_region", "not_taken"]
+_READY = Scan.stage == "ready"
+SHOWN: dict[Show, tuple[str, ColumnElement[bool]]] = {
+    "all": ("All", Scan.id.is_not(None)),
+    "in_study": ("In the study", exists().where(Case.scan_id == Scan.id, IS_SCORED).correlate(Scan)),
+    "no_scale": ("No scale", _READY & Scan.spacing_source.is_(None)),
+    "no_subject": ("No subject", _READY & Scan.subject_id.is_(None)),
+    "no_region": ("No region", _READY & Scan.region.is_(None)),
+    "not_taken": ("Not taken", Scan.stage.in_(["failed", "duplicate"])),
+}
+_FROM_THE_ROW = ScanOut.model_fields.keys() - {"file_name", "case", "cases", "frame", "practice", "subject"}
+
+
+def scan_counts(session: Session, study: Study) -> dict[Show, int]:
+    counts = select(*(func.count().filter(condition) for _, condition in SHOWN.values())).select_from(Scan)
+    return dict(zip(SHOWN, session.execute(counts.where(Scan.study_id == study.id, ~Scan.built_in)).one(), strict=True))
+
+
+def stage_counts(session: Session, which: ColumnElement[bool]) -> dict[str, int]:
+    return dict(session.execute(select(Scan.stage, func.count()).where(which).group_by(Scan.stage)).all())
+
+
+def list_scans(
+    session: Session, storage: Storage, member: Member, *which: ColumnElement[bool], offset: int = 0, limit: int = 1
+) -> list[ScanOut]:
+    query = select(Scan).where(Scan.study_id == member.study.id, ~Scan.built_in, *which).order_by(Scan.number)
+    return describe_scans(session, storage, member, session.scalars(query.offset(offset).limit(limit)).all())
+
+
+def describe_scans(session: Session, storage: Storage, member: Member, scans: Sequence[Scan]) -> list[ScanOut]:
+    # Which scans are of one subject can hold the answer, so it is hidden from a coordinator who is still drawing.
+    is_blind = cases_before_results(session, member) > 0
+    subjects = select(Subject.id, Subject.code).where(Subject.id.in_({scan.subject_id for scan in scans}))
+    codes = {} if is_blind else dict(session.execute(subjects).all())
+    theirs = Case.scan_id.in_([scan.id for scan in scans])
+    firsts = select(Case.scan_id, Case.id, Case.frame, Case.practice).where(theirs, Case.origin == "scan")
+    first = {row.scan_id: row for row in session.execute(firsts)}
+    scored = select(Case.scan_id, func.count()).where(theirs, IS_SCORED).group_by(Case.scan_id)
+    cases = dict(session.execute(scored).all())
+    given_up = select(Job.target_id, Job.error).where(
+        Job.target_id.in_({s.batch for s in scans}), Job.state == "failed"
+    )
+    errors = dict(session.execute(given_up).all())
+    described = []
+    for scan in scans:
+        case, origin = first.get(scan.id), scan.stage != "ready" and quarantine.origin_of(storage, scan)
+        out = ScanOut(
+            **{field: getattr(scan, field) for field in _FROM_THE_ROW},
+            file_name=origin.name if origin else None,
+            case=case and case.id,
+            cases=cases.get(scan.id, 0),
+            frame=case and case.frame,
+            practice=bool(case and case.practice),
+            subject=codes.get(scan.subject_id or ""),
+        )
+        if scan.stage in ("reading", "releasing") and scan.batch in errors:
+            out.stage, out.error = "failed", errors[scan.batch]
+        described.append(out)
+    return described
+
+
+def describe_drop(session: Session, drop: Drop) -> DropOut:
+    error = session.scalar(select(Job.error).where(Job.target_id == drop.id))
+    stage, passed_over = session.execute(select(Drop.stage, Drop.passed_over).where(Drop.id == drop.id)).one()
+    scans = stage_counts(session, Scan.drop_id == drop.id)
+    if stage == "sorted":
+        stage = "reading" if "reading" in scans else "done"
+    return DropOut(
+        id=drop.id,
+        stage="failed" if error else stage,
+        error=error,
+        files=drop.files,
+        passed_over=passed_over,
+        scans=scans,
+    )

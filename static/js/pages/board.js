@@ -1,0 +1,48 @@
+/** An SVG laid over a picture, whose units are the picture's pixels. */
+
+/** @typedef {[number, number]} Point */
+
+/**
+ * Call `onMove` from the press until the release, with points that stay inside the picture.
+ * @param {SVGSVGElement} board
+ * @param {(start: Point, now: Point, phase: "down" | "move" | "up") => void} onMove
+ */
+export function onDrag(board, onMove) {
+  /** @type {Point | null} */
+  let start = null;
+  /** @type {Point} */
+  let now = [0, 0];
+
+  /** @param {PointerEvent} event */
+  const follow = (event) => {
+    const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(board.getScreenCTM()?.inverse());
+    const { width, height } = board.viewBox.baseVal;
+    now = [Math.min(Math.max(x, 0), width), Math.min(Math.max(y, 0), height)];
+  };
+  board.addEventListener("pointerdown", (event) => {
+    if (start || event.button) return;
+    board.setPointerCapture(event.pointerId);
+    follow(event);
+    onMove((start = now), now, "down");
+  });
+  board.addEventListener("pointermove", (event) => {
+    if (!start || !board.hasPointerCapture(event.pointerId)) return;
+    follow(event);
+    onMove(start, now, "move");
+  });
+  board.addEventListener("lostpointercapture", (event) => {
+    if (!start || !event.isPrimary) return;
+    onMove(start, now, "up");
+    start = null;
+  });
+}
+
+/**
+ * @param {"rect" | "path"} tag
+ * @param {Record<string, string | number>} attributes
+ */
+export function shape(tag, attributes) {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
+  return element;
+}

@@ -1,0 +1,59 @@
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw
+
+from tests.support.dicom import dicom, region, speckle
+from tests.support.media import image_bytes
+from tests.support.site import drawn, ok
+from tests.support.studies import box, summary
+
+MARKS = {"first": [365, 40], "second": [365, 240], "distance_mm": 20}
+
+
+def with_scale(step=100, cm_a_step=1, kind="PNG", width=400):
+    image = Image.new("L", (width, 300))
+    image.paste(Image.fromarray(speckle(1, 345, 300)[0]))
+    draw = ImageDraw.Draw(image)
+    for number, y in enumerate(range(40, 300, step)):
+        draw.line((361, y, 369, y), 230, 2)
+        draw.text((375, y - 6), str(number * cm_a_step), 230)
+    return image_bytes(np.asarray(image), kind)
+
+
+def calibrate(study, **changes):
+    return study.api("POST", f"/scans/{study.scans()[0]['id']}/calibration", json=MARKS | changes)
+
+
+def test_a_scale_spreads_only_to_the_same_depth_scale(site):
+    others = [
+        with_scale(kind="JPEG"),
+        with_scale(step=88),
+        with_scale(cm_a_step=2),
+        with_scale(width=402),
+        with_scale(),
+    ]
+    study = site.draft([with_scale(), *others])
+    ok(study.change_scan(5, spacing_mm=[0.3, 0.3]))
+    assert ok(calibrate(study)).json() == {"spacing_mm": [0.1, 0.1], "spread_to": ["scan-002"]}
+    assert [scan["spacing_source"] for scan in study.scans()] == [
+        *("two marks 20 mm apart", "the same depth scale as scan-001", None, None, None, "a typed value")
+    ]
+    ok(calibrate(study, distance_mm=30))
+    assert study.scans()[1]["spacing_mm"] == [0.15, 0.15]
+    assert ok(calibrate(study, first=[392, 60], second=[392, 200])).json()["spread_to"] == []  # No marks are there.
+    assert study.scans()[1]["spacing_mm"] is None
+    assert "Check the unit" in calibrate(study, distance_mm=0.2).json()["detail"]
+    assert "at least 40" in calibrate(study, second=[365, 50]).json()["detail"]
+
+
+def test_outlines_get_mm_only_where_one_scale_covers_them(site):
+    study = site.study([dicom(speckle(), [region(0, 0, 79, 119, 0.1), region(80, 0, 159, 119, 0.2)])])
+    for shift in (0, 10):
+        study.expert().finish(
+            study.cases[0],
+            nerve=drawn(box(90 + shift, 10, 120 + shift, 40)),
+            vessel=drawn(box(60, 10, 100 + shift, 40)),
+        )
+    report = study.report()
+    assert summary(report, metric="hausdorff_mm", level="structure", key="nerve")["mean"] == pytest.approx(2)
+    assert not [row for row in report["summaries"] if (row["key"], row["metric"]) == ("vessel", "hausdorff_mm")]
