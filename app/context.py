@@ -27,7 +27,7 @@ class Context:
         settings.data.mkdir(mode=0o700, parents=True, exist_ok=True)
         context = cls.attach(settings)
         migrate(context.engine)
-        if not context.storage.path(PSEUDONYM_KEY).exists():
+        if not context.storage.exists(PSEUDONYM_KEY):
             context.storage.put(PSEUDONYM_KEY, secrets.token_bytes(32))
         return context
 

@@ -6,13 +6,15 @@ on the strength of it takes a lock first, by writing the row that it depends on.
 
 import secrets
 from datetime import UTC, datetime
+from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
 
 from alembic import command
 from alembic.config import Config
 from sqlalchemy import JSON, URL, DateTime, Dialect, Engine, MetaData, TypeDecorator, create_engine, event
-from sqlalchemy.orm import DeclarativeBase, mapped_column
+from sqlalchemy.dialects import sqlite
+from sqlalchemy.orm import DeclarativeBase, Session, mapped_column
 
 from app import bundled
 
@@ -58,6 +60,12 @@ class Base(DeclarativeBase):
         list[str]: JSON(none_as_null=True),
         list[float]: JSON(none_as_null=True),
     }
+
+
+def upsert(session: Session, table: type[Base]) -> sqlite.Insert:
+    """An INSERT that can say what to do on a conflict. Both databases spell that alike."""
+    dialect = import_module(f"sqlalchemy.dialects.{session.get_bind().dialect.name}")
+    return dialect.insert(table)
 
 
 def open_database(path: Path) -> Engine:

@@ -21,7 +21,17 @@ class Storage:
         self._scratch.mkdir(exist_ok=True)
 
     def path(self, key: str) -> Path:
+        """Of one file, for reading only."""
         return self._files / key
+
+    def exists(self, key: str) -> bool:
+        return self.path(key).is_file()
+
+    def keys(self, prefix: str) -> list[str]:
+        """Of the files in this folder and those below it."""
+        return sorted(
+            path.relative_to(self._files).as_posix() for path in self.path(prefix).rglob("*") if path.is_file()
+        )
 
     def put(self, key: str, content: bytes) -> None:
         draft = self.scratch_file()

@@ -3,11 +3,10 @@
 from collections.abc import Iterable
 
 from sqlalchemy import ColumnElement, exists, false, func, literal, select, true
-from sqlalchemy.dialects.sqlite import insert
 from sqlalchemy.orm import Session
 
 from app.access.membership import Member
-from app.db import Moment, now
+from app.db import Moment, now, upsert
 from app.errors import Forbidden
 from app.tables import Annotation, Case, Exposure, Rater, Reading
 from app.tables.scans import IS_SCORED
@@ -61,7 +60,7 @@ def record_shown(session: Session, member: Member, what: str, case_keys: Iterabl
     # Looking first spares a repeated view the write lock.
     if session.execute(unseen.limit(1)).first():
         columns = ["user_id", "frame_hash", "shown", "at"]
-        session.execute(insert(Exposure).from_select(columns, unseen).on_conflict_do_nothing())
+        session.execute(upsert(session, Exposure).from_select(columns, unseen).on_conflict_do_nothing())
 
 
 def has_been_shown(user_id: object, frame_hash: object) -> ColumnElement[bool]:

@@ -1,7 +1,6 @@
 """A rater's work on a case as a whole: locking, submitting, reopening."""
 
 from sqlalchemy import select
-from sqlalchemy.dialects.sqlite import insert
 from sqlalchemy.orm import Session
 
 from app.access.blinding import record_shown
@@ -9,7 +8,7 @@ from app.access.membership import CaseMember
 from app.access.record import put_on_record
 from app.annotations.queries import comment_out
 from app.annotations.schemas import Comment, CommentOut
-from app.db import now
+from app.db import now, upsert
 from app.errors import Conflict, Problem
 from app.studies.protocol import protocol_of
 from app.tables import Annotation, Case, Rater, Reading, Revision, Study
@@ -19,15 +18,15 @@ from app.words import listed
 
 def lock_reading(session: Session, seat: Rater, case: Case, *, affects_scores: bool = True) -> Reading:
     """Make the reading if need be, and hold off other changes to it until the commit."""
-    upsert = (
-        insert(Reading)
+    locking = (
+        upsert(session, Reading)
         .values(rater_id=seat.id, case_id=case.id, version=int(affects_scores))
         .on_conflict_do_update(
             index_elements=["rater_id", "case_id", "round"], set_={"version": Reading.version + int(affects_scores)}
         )
         .returning(Reading)
     )
-    return session.scalars(upsert, execution_options={"populate_existing": True}).one()
+    return session.scalars(locking, execution_options={"populate_existing": True}).one()
 
 
 def require_open(session: Session, study_id: str) -> None:

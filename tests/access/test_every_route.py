@@ -1,6 +1,12 @@
-"""Every route has an access rule, and each is tried by everyone who should be turned away."""
+"""Every route has an access rule, and each is tried by everyone who should be turned away.
 
-import re
+A file in features/ may give: the FOR_ sets; ids(study), a real value for each parameter of its addresses; OF_A_STUDY,
+the parameters that are ids of a study's rows; BODIES, where a route needs one to get as far as looking such an id up;
+and BLIND_PICTURES, the routes that give a picture to someone who is still blind.
+"""
+
+import runpy
+from pathlib import Path
 
 import pytest
 from fastapi.routing import APIRoute, iter_route_contexts
@@ -10,28 +16,23 @@ from app.access.rules import RULES, page_router
 from app.context import Context
 from app.main import create_app
 from app.settings import Settings
-from tests.support.media import brightness_model
 from tests.support.site import Client, drawn, ok
 from tests.support.studies import box
 
-# Written out here, so that opening a route to more people takes a change to this test as well.
-FOR_STRANGERS = {
-    *("GET /healthz", "GET /openapi.json", "GET /docs", "GET /favicon.ico", "GET /pen-check"),
-    *("GET /sign-in", "POST /sign-in", "POST /sign-out", "GET /join/{secret}", "POST /join/{secret}"),
-}
-FOR_ANY_ACCOUNT = {"GET /", "GET /account", "POST /account/password", "POST /account/token", "GET /api/v1/studies"}
-FOR_CREATORS = {"GET /new-study", "POST /new-study", "POST /api/v1/studies"}
-FOR_RATERS = {
-    *("GET /studies/{study}", "GET /studies/{study}/read", "GET /api/v1/studies/{study}"),
-    *("GET /api/v1/studies/{study}/cases", "POST /api/v1/studies/{study}/briefed"),
-    *(
-        f"GET /api/v1/cases/{{case}}/{name}"
-        for name in ("frame.png", "thumbnail.jpg", "clip.mp4", "frames/{index}.jpg")
-    ),
-    *("GET /api/v1/cases/{case}/annotations", "GET /api/v1/cases/{case}/reading"),
-    *("PUT /api/v1/cases/{case}/annotations/{structure}", "PUT /api/v1/cases/{case}/comment"),
-    *("POST /api/v1/cases/{case}/submit", "POST /api/v1/cases/{case}/activity"),
-}
+# Each feature writes out who may use its routes, so that opening one to more people takes a change to a test as well.
+FEATURES = [runpy.run_path(path) for path in sorted(Path(__file__).with_name("features").glob("*.py"))]
+FOR_STRANGERS, FOR_ANY_ACCOUNT, FOR_CREATORS, FOR_RATERS, FOR_REVIEWERS, FOR_ASSESSORS, BLIND_PICTURES = (
+    {route for feature in FEATURES for route in feature.get(name, ())}
+    for name in (
+        "FOR_STRANGERS",
+        "FOR_ANY_ACCOUNT",
+        "FOR_CREATORS",
+        "FOR_RATERS",
+        "FOR_REVIEWERS",
+        "FOR_ASSESSORS",
+        "BLIND_PICTURES",
+    )
+)
 OTHERS_POINT, OTHERS_COMMENT = "123.456", "a colleague's comment"
 
 
@@ -49,17 +50,9 @@ def world(site, routes):
     ok(colleague.api("PUT", f"/cases/{study.cases[0]}/comment", json={"text": OTHERS_COMMENT}))
     colleague.finish(study.cases[0], nerve=drawn(box(10, 10, float(OTHERS_POINT), 50)))
     ok(study.change_scan(subject="secret-name-of-a-subject"))
-    ids = {
-        "study": study.id,
-        "case": study.cases[0],
-        "scan": study.scans()[0]["id"],
-        "seat": colleague.seat["id"],
-        "subject": re.search(r'data-subject="(\w+)"', study.coordinator.get(f"/studies/{study.id}/subjects").text)[1],
-        "model": ok(study.api("POST", "/models", content=brightness_model().SerializeToString())).json()["id"],
-        "frozen": ok(study.api("POST", "/frozen-reports", json={"label": "x"})).json()["id"],
-        **{"structure": "nerve", "index": "0", "key": "votes-1", "extension": "json", "name": "study.json"},
-        **{"person": "someone", "secret": "none"},
-    }
+    ids = {"study": study.id, "case": study.cases[0], "seat": colleague.seat["id"]}
+    for feature in FEATURES:
+        ids |= feature["ids"](study) if "ids" in feature else {}
     calls = {
         f"{method} {route.path}": (method, route.path.format(**ids))
         for route in routes
@@ -95,13 +88,21 @@ def test_a_stranger_is_turned_away(site, world):
 
 @pytest.mark.parametrize("kind", ["expert", "device"])
 def test_a_rater_reaches_only_their_own_work(world, kind):
-    study, _, calls = world
+    study, ids, calls = world
     rater = getattr(study, kind)()
     assert let_in(rater, calls, FOR_STRANGERS | FOR_ANY_ACCOUNT | FOR_RATERS, [403]) == {}
     seen = " ".join(rater.request(*call).text for call in calls.values() if call[0] == "GET")
     assert "Nerve" in seen
-    for secret in (OTHERS_POINT, "colleague", "secret-name", "dice"):
+    for secret in (OTHERS_POINT, "colleague", ids["subject_code"], "dice"):
         assert secret not in seen.replace(rater.get("/openapi.json").text, "")
+
+
+def test_a_reviewer_sees_scans_and_nobodys_work(world):
+    study, _, calls = world
+    reviewer = study.expert("reviewer")
+    assert let_in(reviewer, calls, FOR_STRANGERS | FOR_ANY_ACCOUNT | FOR_RATERS | FOR_REVIEWERS, [403]) == {}
+    seen = " ".join(reviewer.request(*call).text for call in calls.values() if call[0] == "GET")
+    assert (OTHERS_POINT in seen, OTHERS_COMMENT in seen) == (False, False)
 
 
 def test_members_of_another_study_find_nothing(site, world):
@@ -115,10 +116,11 @@ def test_members_of_another_study_find_nothing(site, world):
 def test_ids_from_one_study_do_not_work_under_another(site, world):
     _, ids, calls = world
     other = site.study()
-    bodies = {"PATCH": {"json": {}}, "POST": {"json": {"name": "x", "outputs": {"nerve": 1}}}}
+    bodies = {name: body for feature in FEATURES for name, body in feature.get("BODIES", {}).items()}
+    scoped = {f"{{{name}}}" for feature in FEATURES for name in feature.get("OF_A_STUDY", ())}
     for name, (method, path) in calls.items():
-        if re.search(r"{(scan|seat|subject|model|frozen)}", name):
-            body = {"data": {"reason": "x"}} if name.endswith("reopen") else bodies.get(method, {})
+        if any(parameter in name for parameter in scoped):
+            body = bodies.get(name, {"json": {}} if method in ("PATCH", "PUT") else {})
             path = path.replace(ids["study"], other.id).replace(ids["case"], other.cases[0])
             assert other.coordinator.request(method, path, **body).status_code == 404, name
 
@@ -126,17 +128,17 @@ def test_ids_from_one_study_do_not_work_under_another(site, world):
 def test_an_admin_with_a_seat_sees_nothing_until_they_finish(site, world):
     study, ids, calls = world
     looks = {name: call for name, call in calls.items() if call[0] == "GET" and "{secret}" not in name}
-    secrets = (OTHERS_POINT, "colleague", "secret-name", "votes_needed", "Table 1")
+    secrets = (OTHERS_POINT, "colleague", ids["subject_code"], "votes_needed", "Table 1")
 
     def leaks():
         seen = {name: site.admin.request(*call) for name, call in looks.items() if name not in FOR_STRANGERS}
         assert max(response.status_code for response in seen.values()) < 500
         pictures = [name for name, r in seen.items() if r.headers.get("content-type", "").startswith("image/")]
         words = [secret for secret in secrets if any(secret in response.text for response in seen.values())]
-        return words, sorted(name.rsplit("/{case}/")[-1] for name in pictures)
+        return words, set(pictures)
 
     ok(site.admin.post(f"/studies/{study.id}/people/me"))
-    assert leaks() == ([], ["frame.png", "thumbnail.jpg"])
+    assert leaks() == ([], BLIND_PICTURES)
     site.admin.finish(ids["case"])
     words, pictures = leaks()
-    assert (words, len(pictures)) == (list(secrets), 5)
+    assert (words, pictures > BLIND_PICTURES) == (list(secrets), True)

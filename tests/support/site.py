@@ -108,7 +108,8 @@ class Study:
 
     def drop(self, files, **options):
         """Upload {name: content}, and wait until all is read."""
-        upload = f"/uploads/{ok(self.api('POST', '/uploads', json=options)).json()['id']}"
+        self.last_drop = ok(self.api("POST", "/uploads", json=options)).json()["id"]
+        upload = f"/uploads/{self.last_drop}"
         for name, content in files.items():
             ok(self.api("POST", f"{upload}/files", headers={"X-File-Name": quote(name)}, content=content))
         ok(self.api("POST", f"{upload}/finish"))
