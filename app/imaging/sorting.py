@@ -89,10 +89,16 @@ def _reason_to_pass_over(file: Named, kind: Kind | None) -> str | None:
         return "DICOM directories and reports" if holds_no_picture(file.path) else None
     if kind in ("picture", "metaimage") and file.parts.stem.casefold().endswith("_gt"):
         return "label files, whose names end in _gt"
-    # A file that is named like a scan, or has no extension, may be a damaged one.
+    # A file that is named like a scan may be a damaged one. So may one with no extension, unless it is plain text.
     suffix = file.parts.suffix.lower()
-    is_other = kind in (None, "zip") and suffix[1:2].isalpha() and suffix not in SCAN_SUFFIXES
-    return "files that are not scans" if is_other else None
+    is_other = suffix not in SCAN_SUFFIXES if suffix[1:2].isalpha() else _is_text(file.path)
+    return "files that are not scans" if kind in (None, "zip") and is_other else None
+
+
+def _is_text(path: Path) -> bool:
+    with path.open("rb") as file:
+        start = file.read(2000)
+    return len(start) > 100 and b"\0" not in start
 
 
 def _are_frames(members: Sequence[Named], kind: Kind | None) -> bool:

@@ -1,8 +1,10 @@
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from tests.support.site import ok
 from tests.support.tablet import CHROMIUM_OPTIONS, HOST, Tablet
+
+expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="session")

@@ -16,8 +16,6 @@ from tests.support.site import PASSWORD, Client, drawn, ok
 from tests.support.studies import mask, summary
 from tests.support.tablet import arc, path
 
-expect.set_options(timeout=60_000)
-
 
 def join(tablet, url, email):
     tablet.page.goto(url)
@@ -61,7 +59,7 @@ def set_up(desk, files):
     expect(page.locator(".thumbnail")).to_have_count(3)
     clip = page.get_by_role("row", name="of 164")
     expect(clip).to_contain_text("164 of 164")
-    clip.get_by_role("link", name="Frame, scale and details").click()
+    clip.get_by_role("link", name="Frame and scale").click()
     page.get_by_label("Region").select_option("Lung")
     page.get_by_label("Frame to annotate", exact=True).fill("99")
     desk.press("Save")

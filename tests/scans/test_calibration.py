@@ -1,23 +1,11 @@
-import numpy as np
 import pytest
-from PIL import Image, ImageDraw
 
 from tests.support.dicom import dicom, region, speckle
-from tests.support.media import image_bytes
+from tests.support.media import with_scale
 from tests.support.site import drawn, ok
 from tests.support.studies import box, summary
 
 MARKS = {"first": [365, 40], "second": [365, 240], "distance_mm": 20}
-
-
-def with_scale(step=100, cm_a_step=1, kind="PNG", width=400):
-    image = Image.new("L", (width, 300))
-    image.paste(Image.fromarray(speckle(1, 345, 300)[0]))
-    draw = ImageDraw.Draw(image)
-    for number, y in enumerate(range(40, 300, step)):
-        draw.line((361, y, 369, y), 230, 2)
-        draw.text((375, y - 6), str(number * cm_a_step), 230)
-    return image_bytes(np.asarray(image), kind)
 
 
 def calibrate(study, **changes):

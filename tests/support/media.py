@@ -8,7 +8,7 @@ import av
 import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
-from PIL import Image
+from PIL import Image, ImageDraw
 
 BITS, BAR = 10, 12
 
@@ -87,3 +87,14 @@ def zipped(files):
         for name, content in files.items():
             archive.writestr(name, content)
     return buffer.getvalue()
+
+
+def with_scale(step=100, cm_a_step=1, kind="PNG", width=400):
+    """Speckle, and a depth scale whose marks are at x = 365."""
+    image = Image.new("L", (width, 300))
+    image.paste(Image.open(io.BytesIO(noise_png(345, 300))))
+    draw = ImageDraw.Draw(image)
+    for number, y in enumerate(range(40, 300, step)):
+        draw.line((361, y, 369, y), 230, 2)
+        draw.text((375, y - 6), str(number * cm_a_step), 230)
+    return image_bytes(np.asarray(image), kind)

@@ -106,14 +106,15 @@ class Study:
     def scans(self):
         return ok(self.api("GET", "/scans")).json()["items"]
 
-    def drop(self, files, **options):
+    def drop(self, files, seconds=60, **options):
         """Upload {name: content}, and wait until all is read."""
         self.last_drop = ok(self.api("POST", "/uploads", json=options)).json()["id"]
         upload = f"/uploads/{self.last_drop}"
         for name, content in files.items():
             ok(self.api("POST", f"{upload}/files", headers={"X-File-Name": quote(name)}, content=content))
         ok(self.api("POST", f"{upload}/finish"))
-        return wait_for(lambda: (state := ok(self.api("GET", upload)).json())["stage"] in ("done", "failed") and state)
+        wait_for(lambda: ok(self.api("GET", upload)).json()["stage"] in ("done", "failed"), seconds)
+        return self.api("GET", upload).json()
 
     def check(self, blanks=(), **more):
         """Pass all that waits through the check."""

@@ -38,6 +38,10 @@ function blanking(batch, api) {
     shown.ariaCurrent = "true";
     within(batch, ".large img", HTMLImageElement).src = `${api}/scans/${tile.dataset.scan}/sheet.jpg`;
     within(batch, "[data-caption]", HTMLElement).textContent = tile.title;
+    Object.assign(within(batch, "[data-caution]", HTMLElement), {
+      textContent: tile.dataset.warnings,
+      hidden: !tile.dataset.warnings,
+    });
     draw();
   }
 

@@ -9,7 +9,7 @@ import { request } from "../http.js";
  * @param {() => Promise<unknown>} work
  */
 export async function attempt(place, control, work) {
-  document.querySelectorAll("[data-failure], .notice.good").forEach((notice) => notice.remove());
+  document.querySelectorAll("[data-failure], .good[role=status]").forEach((notice) => notice.remove());
   control?.setAttribute("disabled", "");
   try {
     await work();
