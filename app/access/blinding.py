@@ -6,19 +6,32 @@ from sqlalchemy import ColumnElement, exists, false, func, literal, select, true
 from sqlalchemy.orm import Session
 
 from app.access.membership import Member
+from app.access.standing import repeated_cases
 from app.db import Moment, now, upsert
 from app.errors import Forbidden
-from app.tables import Annotation, Case, Exposure, Rater, Reading
+from app.tables import Annotation, Case, Exposure, Rater, Reading, Study
 from app.tables.scans import IS_SCORED
 from app.words import counted
 
 
-def cases_left(session: Session, seat: Rater) -> int:
+def left_in_round(session: Session, seat: Rater, number: int) -> int:
     submitted = exists().where(
-        Reading.case_id == Case.id, Reading.rater_id == seat.id, Reading.round == 1, Reading.submitted_at.is_not(None)
+        Reading.case_id == Case.id,
+        Reading.rater_id == seat.id,
+        Reading.round == number,
+        Reading.submitted_at.is_not(None),
     )
     query = select(func.count()).where(Case.study_id == seat.study_id, IS_SCORED, ~submitted)
+    if number > 1:
+        query = query.where(Case.key.in_(repeated_cases(session.get_one(Study, seat.study_id), seat)))
     return session.execute(query).scalar_one()
+
+
+def cases_left(session: Session, seat: Rater) -> int:
+    """All that they have yet to draw, with a repeat round that lies ahead."""
+    study = session.get_one(Study, seat.study_id)
+    first = left_in_round(session, seat, 1) if seat.round == 1 else 0
+    return first + (left_in_round(session, seat, study.last_round) if study.repeat else 0)
 
 
 def cases_before_results(session: Session, member: Member) -> int:
@@ -36,11 +49,16 @@ def require_unblinded(session: Session, member: Member) -> None:
         )
 
 
+def own_readings(seat: Rater) -> ColumnElement[bool]:
+    """An earlier round is hidden from its own author."""
+    return (Reading.rater_id == seat.id) & (Reading.round == seat.round)
+
+
 def visible_readings(session: Session, member: Member) -> ColumnElement[bool]:
     """The condition for any query that shows annotations or comments."""
     if member.coordinates and not cases_before_results(session, member):
         return true()
-    return Reading.rater_id == member.seat.id if member.seat else false()
+    return own_readings(member.seat) if member.seat else false()
 
 
 def record_shown(session: Session, member: Member, what: str, case_keys: Iterable[str] | None = None) -> None:

@@ -33,14 +33,16 @@ class CaseMember(Member):
 
 
 def memberships(caller: Caller) -> Select[Study, Rater, bool]:
-    """Every study that the caller has a part in. An admin coordinates them all."""
+    """Every study that the caller has a part in. An admin coordinates them all; a seat that was left gives none."""
     coordinates: ColumnElement[bool]
     has_a_seat: ColumnElement[bool]
     if caller.user is None:
         holds, coordinates, has_a_seat = Rater.id == caller.device_id, false(), false()
     else:
-        holds = (Rater.user_id == caller.user.id) & Rater.kind.in_(DRAWING_KINDS)
-        has_a_seat = exists().where(_ANY_SEAT.study_id == Study.id, _ANY_SEAT.user_id == caller.user.id)
+        holds = (Rater.user_id == caller.user.id) & Rater.kind.in_(DRAWING_KINDS) & Rater.departure.is_(None)
+        has_a_seat = exists().where(
+            _ANY_SEAT.study_id == Study.id, _ANY_SEAT.user_id == caller.user.id, _ANY_SEAT.departure.is_(None)
+        )
         is_coordinator = exists().where(Coordinator.study_id == Study.id, Coordinator.user_id == caller.user.id)
         coordinates = literal(True) if caller.user.is_admin else is_coordinator
     return (
@@ -55,7 +57,8 @@ def seat_of_kind(session: Session, member: Member, kind: str) -> Rater | None:
     """For the seats in which nobody draws, which one person may hold beside a drawing seat."""
     if member.user is None:
         return None
-    return session.scalar(select(Rater).filter_by(study_id=member.study.id, user_id=member.user.id, kind=kind))
+    held = select(Rater).filter_by(study_id=member.study.id, user_id=member.user.id, kind=kind)
+    return session.scalar(held.where(Rater.departure.is_(None)))
 
 
 def all_memberships(session: Session, caller: Caller) -> list[Member]:

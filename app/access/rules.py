@@ -10,7 +10,8 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from app.access.blinding import require_unblinded
 from app.access.credentials import COOKIE, Caller, identify
 from app.access.membership import CaseMember, Member, member_of_case, member_of_study, seat_of_kind
-from app.errors import Forbidden, NotSignedIn
+from app.access.standing import require_enrolled, require_round
+from app.errors import Forbidden, NotSignedIn, Problem
 from app.tables import User
 from app.web.dependencies import Db
 from app.web.problems import MEDIA_TYPE, ProblemDocument
@@ -103,7 +104,7 @@ def _coordinating(member: M) -> M:
 
 
 def _seated(member: M) -> M:
-    _ = member.own_seat  # Refuses a member who has none.
+    require_enrolled(member.study, member.own_seat)
     return member
 
 
@@ -136,8 +137,12 @@ async def case_coordinator(member: OnCase) -> CaseMember:
 
 
 @_rule
-async def case_rater(member: OnCase) -> CaseMember:
-    return _seated(member)
+async def case_rater(request: Request, member: OnCase) -> CaseMember:
+    seat, meant = _seated(member).own_seat, request.headers.get("x-sonaccord-round", "1")
+    if not (meant.isascii() and meant.isdigit() and len(meant) < 5):
+        raise Problem("The header X-Sonaccord-Round takes the round's number.")
+    require_round(member.study, seat, int(meant), member.case.key)
+    return member
 
 
 @_rule

@@ -1,5 +1,6 @@
 """One-time links. Opening one changes nothing, so a mail scanner cannot use it up; accepting it does."""
 
+from collections.abc import Sequence
 from datetime import timedelta
 from typing import Literal
 
@@ -7,13 +8,14 @@ from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from app.access.credentials import hashed, new_secret
+from app.access.record import record_by_seat, record_on_server
 from app.db import now
 from app.errors import Conflict, NotFound
 from app.tables import Coordinator, Event, Link, Rater, User
 from app.tables.studies import DRAWING_KINDS
 
 Purpose = Literal["admin", "creator", "coordinator", "seat", "password", "demo"]
-_GONE = "This link has been used, replaced or has expired. Sign in if you have joined, or ask for a new one."
+_GONE = "This link has been used or withdrawn, or has expired. Sign in if you have joined, or ask for a new one."
 
 
 def make_link(
@@ -45,9 +47,14 @@ def make_link(
 
 def find_link(session: Session, secret: str) -> Link:
     link = session.scalar(select(Link).where(Link.secret_hash == hashed(secret)))
-    if link is None or (link.expires_at and link.expires_at < now()):
+    if link is None or link.has_expired:
         raise NotFound(_GONE)
     return link
+
+
+def unused_links(session: Session, purpose: Purpose, study_id: str | None = None) -> Sequence[Link]:
+    """With those that have expired."""
+    return session.scalars(select(Link).filter_by(purpose=purpose, study_id=study_id).order_by(Link.expires_at)).all()
 
 
 def accept_link(session: Session, link: Link, user: User) -> None:
@@ -56,8 +63,10 @@ def accept_link(session: Session, link: Link, user: User) -> None:
         raise NotFound(_GONE)
     if link.purpose == "admin":
         user.is_admin = True
+        record_on_server(session, user, "Became the admin")
     elif link.purpose == "creator":
         user.creates_studies = True
+        record_on_server(session, user, "Accepted an invitation to run studies")
     elif link.purpose == "coordinator":
         session.merge(Coordinator(study_id=link.study_id, user_id=user.id))
         session.add(Event(study_id=link.study_id, user_id=user.id, action="Joined as a coordinator", detail=""))
@@ -67,8 +76,11 @@ def accept_link(session: Session, link: Link, user: User) -> None:
 
 def give_seat(session: Session, seat: Rater, user: User) -> None:
     rivals = DRAWING_KINDS if seat.kind in DRAWING_KINDS else [seat.kind]
-    held = select(Rater.code).where(Rater.study_id == seat.study_id, Rater.user_id == user.id, Rater.kind.in_(rivals))
-    if code := session.scalar(held):
-        raise Conflict(f"{user.name} already holds seat {code} in this study, and nobody can answer twice.")
-    seat.user_id = user.id
-    session.add(Event(study_id=seat.study_id, user_id=user.id, action="Took a seat", detail=seat.code))
+    for held in session.scalars(select(Rater).filter_by(study_id=seat.study_id, user_id=user.id)).all():
+        if held.kind in rivals:
+            raise Conflict(f"{user.name} already holds seat {held.code} in this study, and nobody can answer twice.")
+        if held.enrolled_at and not held.departure:  # One person enrols once.
+            for stated in ("centre", "qualifications", "enrolled_at", "consented_at", "consent"):
+                setattr(seat, stated, getattr(held, stated))
+    seat.user_id, seat.joined_at = user.id, now()
+    record_by_seat(session, seat, "Took a seat")

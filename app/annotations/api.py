@@ -2,9 +2,9 @@ from typing import Annotated
 
 from fastapi import Query, Request
 
-from app.access.blinding import record_shown, visible_readings
+from app.access.blinding import cases_before_results, record_shown, visible_readings
 from app.access.rules import CaseRater, OnCase, StudyMember, StudyRater, api_router
-from app.annotations import queries, readings, service
+from app.annotations import queries, readings, rounds, service
 from app.annotations.schemas import Activity, Answers, Cases, Comment, CommentOut, ReadingOut, Save, Saved, Submission
 from app.db import now
 from app.studies.protocol import protocol_of
@@ -39,7 +39,9 @@ def save_answer(member: CaseRater, session: Db, structure: str, body: Save) -> S
 @router.get("/cases/{case}/annotations")
 def list_answers(member: OnCase, session: Db) -> Answers:
     """A rater's own answers; for a coordinator who is not blind, everyone's."""
-    answers = queries.answers_in(session, member.case, visible_readings(session, member))
+    sees_all = member.coordinates and not cases_before_results(session, member)
+    in_round = 1 if sees_all or not member.seat else member.seat.round
+    answers = queries.answers_in(session, member.case, visible_readings(session, member), in_round)
     answers = [answer for answer in answers if answer.state != "unanswered"]
     if any(not member.seat or answer.rater != member.seat.code for answer in answers):
         record_shown(session, member, "annotations", [member.case.key])
@@ -52,7 +54,10 @@ def submit(member: CaseRater, session: Db, body: Submission | None = None) -> Re
     """Finish the case: it is locked, and scored from now on. A device need not submit."""
     readings.submit(session, member, member.own_seat, body.revisions if body else None)
     session.commit()
-    return queries.own_reading(session, member, member.own_seat)
+    submitted = queries.own_reading(session, member, member.own_seat)
+    if rounds.advance_if_due(session, member.study, member.own_seat):
+        session.commit()
+    return submitted
 
 
 @router.get("/cases/{case}/reading")

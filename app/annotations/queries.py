@@ -1,12 +1,15 @@
 """Cases and answers as a caller may see them."""
 
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, false, select
 from sqlalchemy.orm import Session
 
+from app.access.blinding import own_readings
 from app.access.membership import CaseMember, Member
+from app.access.standing import is_resting, repeated_cases
 from app.annotations.schemas import SHAPES, AnswerOut, CaseOut, CommentOut, ReadingOut, StructureOut
 from app.studies.protocol import Protocol, ProtocolStructure, protocol_of
-from app.tables import Annotation, Case, Rater, Reading, Revision
+from app.studies.service import seeded_rank
+from app.tables import Annotation, Case, Rater, Reading, Revision, Study
 from app.tables.annotations import IS_CURRENT
 
 
@@ -18,19 +21,31 @@ def structures_for(protocol: Protocol, seat: Rater | None, case: Case) -> list[P
 def cases_in_order(
     session: Session, member: Member, *, practice: bool = False, offset: int = 0, limit: int | None = None
 ) -> list[CaseOut]:
-    """With `practice`, the practice cases come too, and first."""
-    if member.study.state == "draft" and not member.coordinates:
+    """Those of the caller's present round. With `practice`, the practice cases come too, and first."""
+    study, seat = member.study, member.seat
+    if (study.state == "draft" and not member.coordinates) or (seat and is_resting(seat)):
         return []
-    mine = (Reading.case_id == Case.id) & (Reading.rater_id == (member.seat.id if member.seat else ""))
-    query = (
-        select(Case, Reading.submitted_at)
-        .outerjoin(Reading, mine & (Reading.round == 1))
-        .where(Case.study_id == member.study.id, Case.practice.in_({False, practice}), ~Case.excluded)
-        .order_by(Case.practice.desc(), Case.position, Case.key)
-    )
-    protocol = protocol_of(member.study)
-    rows = session.execute(query.offset(offset).limit(limit))
-    return [_case_out(protocol, member.seat, case, submitted_at is not None) for case, submitted_at in rows]
+    listed = [Case.study_id == study.id, Case.practice.in_({False, practice}), ~Case.excluded]
+    if seat and seat.round > 1:
+        listed.append(Case.key.in_(repeated_cases(study, seat)))
+    mine = (Reading.case_id == Case.id) & (own_readings(seat) if seat else false())
+    query = select(Case, Reading.submitted_at).outerjoin(Reading, mine)
+    if shuffled_by := seat and _own_shuffle(study, seat):
+        every = session.execute(select(Case.id, Case.key, Case.practice).where(*listed)).all()
+        ranked = sorted(every, key=lambda case: (not case.practice, seeded_rank(study, *shuffled_by, case.key)))
+        places = {case.id: place for place, case in enumerate(ranked[offset:][:limit])}
+        rows = sorted(session.execute(query.where(Case.id.in_(list(places)))), key=lambda row: places[row[0].id])
+    else:
+        ordered = query.where(*listed).order_by(Case.practice.desc(), Case.position, Case.key)
+        rows = list(session.execute(ordered.offset(offset).limit(limit)))
+    protocol = protocol_of(study)
+    return [_case_out(protocol, seat, case, submitted_at is not None) for case, submitted_at in rows]
+
+
+def _own_shuffle(study: Study, seat: Rater) -> list[str]:
+    """What sets this seat's order apart from the study's, if anything does."""
+    per_rater = study.settings.get("order") == "per_rater" and seat.kind != "device"
+    return [seat.code] * per_rater + [f"round {seat.round}"] * (seat.round > 1)
 
 
 def _case_out(protocol: Protocol, seat: Rater | None, case: Case, submitted: bool) -> CaseOut:
@@ -67,21 +82,21 @@ def comment_out(reading: Reading) -> CommentOut:
     return CommentOut(text=reading.comment, revision=reading.comment_revision, save_id=reading.comment_save_id)
 
 
-def answers_in(session: Session, case: Case, visible: ColumnElement[bool]) -> list[AnswerOut]:
+def answers_in(session: Session, case: Case, visible: ColumnElement[bool], in_round: int = 1) -> list[AnswerOut]:
     query = (
         select(Rater, Reading, Annotation.structure, Revision)
         .join(Reading, Reading.rater_id == Rater.id)
         .join(Annotation)
         .join(Revision, IS_CURRENT)
-        .where(Reading.case_id == case.id, Reading.round == 1, visible)
+        .where(Reading.case_id == case.id, Reading.round == in_round, visible)
         .order_by(Rater.code, Annotation.id)
     )
     return [answer_out(*row) for row in session.execute(query)]
 
 
 def own_reading(session: Session, member: CaseMember, seat: Rater) -> ReadingOut:
-    case, mine = member.case, Reading.rater_id == seat.id
-    reading = session.scalar(select(Reading).where(mine, Reading.case_id == case.id, Reading.round == 1))
+    case, mine = member.case, own_readings(seat)
+    reading = session.scalar(select(Reading).where(mine, Reading.case_id == case.id))
     submitted = bool(reading and reading.submitted_at)
     return ReadingOut(
         **dict(_case_out(protocol_of(member.study), seat, case, submitted)),
@@ -90,5 +105,5 @@ def own_reading(session: Session, member: CaseMember, seat: Rater) -> ReadingOut
         right_label=case.scan.right_label,
         locked=submitted or member.study.state != "open",
         comment=comment_out(reading) if reading else CommentOut(),
-        answers=answers_in(session, case, mine),
+        answers=answers_in(session, case, mine, seat.round),
     )

@@ -3,7 +3,7 @@
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from app.access.blinding import record_shown
+from app.access.blinding import frames_shown, record_shown
 from app.access.membership import CaseMember
 from app.access.record import put_on_record
 from app.annotations.queries import comment_out
@@ -11,16 +11,17 @@ from app.annotations.schemas import Comment, CommentOut
 from app.db import now, upsert
 from app.errors import Conflict, Problem
 from app.studies.protocol import protocol_of
+from app.studies.service import lock_study
 from app.tables import Annotation, Case, Rater, Reading, Revision, Study
 from app.tables.annotations import IS_CURRENT
 from app.words import listed
 
 
 def lock_reading(session: Session, seat: Rater, case: Case, *, affects_scores: bool = True) -> Reading:
-    """Make the reading if need be, and hold off other changes to it until the commit."""
+    """Make the reading of the seat's present round if need be, and hold off other changes to it until the commit."""
     locking = (
         upsert(session, Reading)
-        .values(rater_id=seat.id, case_id=case.id, version=int(affects_scores))
+        .values(rater_id=seat.id, case_id=case.id, round=seat.round, version=int(affects_scores))
         .on_conflict_do_update(
             index_elements=["rater_id", "case_id", "round"], set_={"version": Reading.version + int(affects_scores)}
         )
@@ -57,17 +58,25 @@ def submit(session: Session, member: CaseMember, seat: Rater, seen: dict[str, in
     ]
     if missing:
         raise Problem(f"Draw, or mark as not visible: {listed(missing)}.")
-    reading.submitted_at = now()
+    reading.submitted_at = seat.active_at = now()
 
 
 def reopen(session: Session, member: CaseMember, seat: Rater, reason: str) -> None:
+    lock_study(session, member.study)
+    session.refresh(seat)
     reading = lock_reading(session, seat, member.case)
     require_open(session, member.study.id)
+    if seat.departure or seat.erased_at:
+        raise Conflict(f"{seat.code} has left the study, so nobody could submit this case again.")
     if not reading.submitted_at:
-        raise Conflict(f"{seat.code} has not submitted this case.")
+        again = " in the repeat round, during which the first stays locked" if seat.round > 1 else ""
+        raise Conflict(f"{seat.code} has not submitted this case{again}.")
     reading.submitted_at = None
     if seat is member.seat:  # Having finished, they were free to see how they compared.
         record_shown(session, member, "own case reopened", [member.case.key])
+    if seat.user_id in frames_shown(session, member.study.id) and not member.case.practice:
+        # An overlay on one clip teaches them about all, so the report names each case that is reopened afterwards.
+        seat.reopened_unblinded = sorted({*(seat.reopened_unblinded or []), member.case.key})
     put_on_record(session, member, "Reopened a case", f"{member.case.key} for {seat.code}: {reason}")
 
 
@@ -86,3 +95,4 @@ def set_comment(session: Session, seat: Rater, case: Case, comment: Comment) -> 
 
 def add_active_time(session: Session, seat: Rater, case: Case, seconds: float) -> None:
     lock_reading(session, seat, case, affects_scores=False).active_seconds += seconds
+    seat.active_at = now()

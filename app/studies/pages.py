@@ -6,8 +6,10 @@ from fastapi import Form, Request, Response
 from pydantic import BaseModel, Field
 from sqlalchemy import select
 
-from app.access.blinding import cases_left
+from app.access.blinding import cases_before_results, cases_left
+from app.access.log import Search, entries
 from app.access.membership import all_memberships
+from app.access.record import record_on_server
 from app.access.rules import Person, SignedIn, StudyCoordinator, StudyCreator, StudyMember, page_router
 from app.agreement.study import Margin, Settings
 from app.scans import quarantine
@@ -15,7 +17,7 @@ from app.scans.practice import open_with_practice
 from app.studies import service
 from app.studies.progress import case_count, seat_progress
 from app.studies.protocol import Protocol, protocol_of, ready_made
-from app.tables import Event, Rater, User
+from app.tables import Rater
 from app.web.dependencies import Ctx, Db
 from app.web.fields import BLANK_IS_NONE, DECIMAL_COMMA, Name
 from app.web.templating import go_to, page
@@ -52,7 +54,6 @@ def overview(member: StudyMember, request: Request, session: Db) -> Response:
     study = member.study
     if not member.coordinates:
         return go_to(f"/studies/{study.id}/read" if member.seat else "/")
-    record = select(Event, User.name).outerjoin(User).where(Event.study_id == study.id).order_by(Event.id.desc())
     return page(
         request,
         "studies/overview.html",
@@ -61,7 +62,8 @@ def overview(member: StudyMember, request: Request, session: Db) -> Response:
         cases=case_count(session, study),
         seats=seat_progress(session, study),
         obstacles=service.obstacles_to_opening(session, study) if study.state == "draft" else [],
-        events=session.execute(record.limit(200)).all(),
+        # A reason for reopening a case can tell what somebody drew.
+        events=[] if cases_before_results(session, member) else entries(session, study, Search(), 10),
     )
 
 
@@ -82,6 +84,7 @@ def close_study(member: StudyCoordinator, session: Db) -> Response:
 @router.post("/studies/{study}/delete")
 def delete_draft(member: StudyCoordinator, session: Db, context: Ctx) -> Response:
     service.delete_draft(session, member.study)
+    record_on_server(session, member.user, "Deleted a draft", member.study.name)
     session.commit()
     context.storage.delete_folder(member.study.id)
     quarantine.sweep(session, context.storage, member.study.id)

@@ -27,6 +27,11 @@ def create_study(session: Session, *, user: User, name: str, protocol: Protocol)
     return study
 
 
+def seeded_rank(study: Study, *names: str) -> bytes:
+    """A sort key that shuffles by the study's seed, alike on every machine."""
+    return hashlib.sha256(":".join([str(study.settings["seed"]), *names]).encode()).digest()
+
+
 def lock_study(session: Session, study: Study) -> None:
     """Hold off other changes until the commit, and see any that came first."""
     session.execute(update(Study).where(Study.id == study.id).values(state=Study.state))
@@ -101,14 +106,14 @@ def open_study(session: Session, member: Member) -> None:
         if obstacles := obstacles_to_opening(session, study):
             raise Conflict("The study cannot open yet. " + " ".join(obstacles))
         cases = list(session.scalars(select(Case).where(Case.study_id == study.id)))
-        cases.sort(key=lambda case: hashlib.sha256(f"{study.settings['seed']}:{case.key}".encode()).digest())
+        cases.sort(key=lambda case: seeded_rank(study, case.key))
         for position, case in enumerate(cases, start=1):
             case.position = position
         study.opened_at = now()
         for seat in session.scalars(select(Rater).where(Rater.study_id == study.id, Rater.model_id.is_not(None))).all():
             enqueue(session, kind="inference", study_id=study.id, target_id=seat.id)
     put_on_record(session, member, "Opened the study" if study.state == "draft" else "Opened the study again")
-    study.state = "open"
+    study.state, study.feedback_at = "open", None
 
 
 def close_study(session: Session, member: Member) -> None:

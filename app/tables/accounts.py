@@ -3,7 +3,7 @@ from datetime import datetime
 from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column
 
-from app.db import Base, Created, Id
+from app.db import Base, Created, Id, now
 
 
 class User(Base):
@@ -44,3 +44,7 @@ class Link(Base):
     study_id: Mapped[str | None] = mapped_column(ForeignKey("studies.id", ondelete="CASCADE"))
     rater_id: Mapped[str | None] = mapped_column(ForeignKey("raters.id", ondelete="CASCADE"))
     expires_at: Mapped[datetime | None]
+
+    @property
+    def has_expired(self) -> bool:
+        return self.expires_at is not None and self.expires_at < now()

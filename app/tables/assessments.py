@@ -8,15 +8,19 @@ from app.db import Base, Id
 
 
 class Assessment(Base):
-    """One assessor's answers about one device's overlay of a case."""
+    """One device's overlay of a case, given to one assessor, and their answers."""
 
     __tablename__ = "assessments"
     __table_args__ = (UniqueConstraint("case_id", "device_id", "assessor_id"),)
 
     id: Mapped[Id]
     case_id: Mapped[str] = mapped_column(ForeignKey("cases.id"))
-    device_id: Mapped[str] = mapped_column(ForeignKey("raters.id"))
-    assessor_id: Mapped[str] = mapped_column(ForeignKey("raters.id"), index=True)
-    answers: Mapped[dict[str, Any]]
-    revision: Mapped[int] = mapped_column(default=0)
+    device_id: Mapped[str] = mapped_column(ForeignKey("raters.id", ondelete="CASCADE"), index=True)
+    assessor_id: Mapped[str] = mapped_column(ForeignKey("raters.id", ondelete="CASCADE"), index=True)
+    answers: Mapped[dict[str, Any]] = mapped_column(default=dict)  # By slot: answer, revision and save_id.
+    imported: Mapped[bool] = mapped_column(default=False)
+    opened_at: Mapped[datetime | None]  # When the assessor first saw the overlay here.
     submitted_at: Mapped[datetime | None]
+
+
+IS_BEGUN = Assessment.opened_at.is_not(None) | Assessment.submitted_at.is_not(None)

@@ -1,7 +1,7 @@
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ForeignKey, UniqueConstraint
+from sqlalchemy import ForeignKey, UniqueConstraint, event
 from sqlalchemy.orm import Mapped, mapped_column
 
 from app.db import Base, Created, Id
@@ -20,8 +20,14 @@ class Study(Base):
     simulated: Mapped[bool] = mapped_column(default=False)
     last_number: Mapped[int] = mapped_column(default=0)  # Of its scans; a number is never used twice.
     sample: Mapped[dict[str, Any] | None]  # app.pool.sampling.Sample
+    ethics: Mapped[str | None]  # The approval's committee and number.
+    registration: Mapped[str | None]  # The number in a trials register.
+    repeat: Mapped[dict[str, Any] | None]  # app.annotations.rounds.Repeat, while one is under way.
+    last_round: Mapped[int] = mapped_column(default=1)
+    assessors_per_clip: Mapped[int | None]  # Once clips have been given out.
     created_at: Mapped[Created]
     opened_at: Mapped[datetime | None]
+    feedback_at: Mapped[datetime | None]  # When feedback was released. Opening the study again takes it back.
 
 
 class Coordinator(Base):
@@ -43,23 +49,42 @@ class Rater(Base):
     code: Mapped[str]
     name: Mapped[str]
     user_id: Mapped[str | None] = mapped_column(ForeignKey("users.id"))
+    email: Mapped[str | None]  # Where the coordinator sends the invitation.
     centre: Mapped[str | None]
-    qualifications: Mapped[list[str]] = mapped_column(default=list)
+    qualifications: Mapped[list[str]] = mapped_column(default=list)  # Keys from the protocol, or free text.
     structures: Mapped[list[str] | None]  # What a device declares; all if null.
     model_id: Mapped[str | None] = mapped_column(ForeignKey("models.id"))
     model_setup: Mapped[dict[str, Any] | None]  # app.unet.inference.Setup
+    joined_at: Mapped[datetime | None]
+    enrolled_at: Mapped[datetime | None]  # When their centre and qualifications were stated.
+    consented_at: Mapped[datetime | None]
+    consent: Mapped[str | None] = mapped_column(deferred=True)  # The words that they agreed to.
     briefed_at: Mapped[datetime | None]  # When they read the instructions.
+    round: Mapped[int] = mapped_column(default=1)  # The only one that they can see and draw in.
+    round_opens_at: Mapped[datetime | None]
+    active_at: Mapped[datetime | None]
+    reopened_unblinded: Mapped[list[str] | None] = mapped_column(deferred=True)  # Keys of cases; see readings.reopen.
+    departure: Mapped[dict[str, Any] | None]  # app.agreement.study.Departure
+    erased_at: Mapped[datetime | None]
     created_at: Mapped[Created]
 
 
 class Event(Base):
-    """The record of what was done to a study. Rows are only ever added."""
+    """A line of the audit log. Rows are only ever added, and go only with their study."""
 
     __tablename__ = "events"
 
     id: Mapped[int] = mapped_column(primary_key=True)
     study_id: Mapped[str | None] = mapped_column(ForeignKey("studies.id", ondelete="CASCADE"), index=True)
-    user_id: Mapped[str | None] = mapped_column(ForeignKey("users.id"))
+    user_id: Mapped[str | None] = mapped_column(ForeignKey("users.id"), index=True)
+    rater_id: Mapped[str | None] = mapped_column(ForeignKey("raters.id", ondelete="SET NULL"))  # In place of a user.
+    about_id: Mapped[str | None] = mapped_column(ForeignKey("users.id"))  # Whom it was done to.
     action: Mapped[str]
     detail: Mapped[str]
     at: Mapped[Created]
+
+
+@event.listens_for(Event, "before_update")
+@event.listens_for(Event, "before_delete")
+def _refuse_change(*_: object) -> None:
+    raise TypeError("The audit log is append-only")

@@ -18,8 +18,14 @@ def upgrade() -> None:
         sa.Column("simulated", sa.Boolean(), nullable=False),
         sa.Column("last_number", sa.Integer(), nullable=False),
         sa.Column("sample", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("ethics", sa.String(), nullable=True),
+        sa.Column("registration", sa.String(), nullable=True),
+        sa.Column("repeat", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("last_round", sa.Integer(), nullable=False),
+        sa.Column("assessors_per_clip", sa.Integer(), nullable=True),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("opened_at", sa.DateTime(), nullable=True),
+        sa.Column("feedback_at", sa.DateTime(), nullable=True),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_studies")),
     )
     op.create_table(
@@ -62,21 +68,6 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("drops", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_drops_study_id"), ["study_id"], unique=False)
-
-    op.create_table(
-        "events",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("study_id", sa.String(), nullable=True),
-        sa.Column("user_id", sa.String(), nullable=True),
-        sa.Column("action", sa.String(), nullable=False),
-        sa.Column("detail", sa.String(), nullable=False),
-        sa.Column("at", sa.DateTime(), nullable=False),
-        sa.ForeignKeyConstraint(["study_id"], ["studies.id"], name=op.f("fk_events_study_id"), ondelete="CASCADE"),
-        sa.ForeignKeyConstraint(["user_id"], ["users.id"], name=op.f("fk_events_user_id")),
-        sa.PrimaryKeyConstraint("id", name=op.f("pk_events")),
-    )
-    with op.batch_alter_table("events", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_events_study_id"), ["study_id"], unique=False)
 
     op.create_table(
         "exposures",
@@ -162,12 +153,23 @@ def upgrade() -> None:
         sa.Column("code", sa.String(), nullable=False),
         sa.Column("name", sa.String(), nullable=False),
         sa.Column("user_id", sa.String(), nullable=True),
+        sa.Column("email", sa.String(), nullable=True),
         sa.Column("centre", sa.String(), nullable=True),
         sa.Column("qualifications", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("structures", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("model_id", sa.String(), nullable=True),
         sa.Column("model_setup", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("joined_at", sa.DateTime(), nullable=True),
+        sa.Column("enrolled_at", sa.DateTime(), nullable=True),
+        sa.Column("consented_at", sa.DateTime(), nullable=True),
+        sa.Column("consent", sa.String(), nullable=True),
         sa.Column("briefed_at", sa.DateTime(), nullable=True),
+        sa.Column("round", sa.Integer(), nullable=False),
+        sa.Column("round_opens_at", sa.DateTime(), nullable=True),
+        sa.Column("active_at", sa.DateTime(), nullable=True),
+        sa.Column("reopened_unblinded", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("departure", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("erased_at", sa.DateTime(), nullable=True),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(["model_id"], ["models.id"], name=op.f("fk_raters_model_id")),
         sa.ForeignKeyConstraint(["study_id"], ["studies.id"], name=op.f("fk_raters_study_id"), ondelete="CASCADE"),
@@ -203,6 +205,26 @@ def upgrade() -> None:
     with op.batch_alter_table("credentials", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_credentials_rater_id"), ["rater_id"], unique=False)
         batch_op.create_index(batch_op.f("ix_credentials_user_id"), ["user_id"], unique=False)
+
+    op.create_table(
+        "events",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("study_id", sa.String(), nullable=True),
+        sa.Column("user_id", sa.String(), nullable=True),
+        sa.Column("rater_id", sa.String(), nullable=True),
+        sa.Column("about_id", sa.String(), nullable=True),
+        sa.Column("action", sa.String(), nullable=False),
+        sa.Column("detail", sa.String(), nullable=False),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["about_id"], ["users.id"], name=op.f("fk_events_about_id")),
+        sa.ForeignKeyConstraint(["rater_id"], ["raters.id"], name=op.f("fk_events_rater_id"), ondelete="SET NULL"),
+        sa.ForeignKeyConstraint(["study_id"], ["studies.id"], name=op.f("fk_events_study_id"), ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["user_id"], ["users.id"], name=op.f("fk_events_user_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_events")),
+    )
+    with op.batch_alter_table("events", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_events_study_id"), ["study_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_events_user_id"), ["user_id"], unique=False)
 
     op.create_table(
         "links",
@@ -318,11 +340,16 @@ def upgrade() -> None:
         sa.Column("device_id", sa.String(), nullable=False),
         sa.Column("assessor_id", sa.String(), nullable=False),
         sa.Column("answers", sa.JSON(none_as_null=True), nullable=False),
-        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("imported", sa.Boolean(), nullable=False),
+        sa.Column("opened_at", sa.DateTime(), nullable=True),
         sa.Column("submitted_at", sa.DateTime(), nullable=True),
-        sa.ForeignKeyConstraint(["assessor_id"], ["raters.id"], name=op.f("fk_assessments_assessor_id")),
+        sa.ForeignKeyConstraint(
+            ["assessor_id"], ["raters.id"], name=op.f("fk_assessments_assessor_id"), ondelete="CASCADE"
+        ),
         sa.ForeignKeyConstraint(["case_id"], ["cases.id"], name=op.f("fk_assessments_case_id")),
-        sa.ForeignKeyConstraint(["device_id"], ["raters.id"], name=op.f("fk_assessments_device_id")),
+        sa.ForeignKeyConstraint(
+            ["device_id"], ["raters.id"], name=op.f("fk_assessments_device_id"), ondelete="CASCADE"
+        ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_assessments")),
         sa.UniqueConstraint(
             "case_id", "device_id", "assessor_id", name=op.f("uq_assessments_case_id_device_id_assessor_id")
@@ -330,6 +357,7 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("assessments", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_assessments_assessor_id"), ["assessor_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_assessments_device_id"), ["device_id"], unique=False)
 
     op.create_table(
         "readings",

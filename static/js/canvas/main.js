@@ -15,12 +15,14 @@ import { Server } from "./sync/server.js";
 import { Sync } from "./sync/sync.js";
 
 async function start() {
-  const { study = "", seat = "", user = "", briefed } = byId("room").dataset;
-  const server = new Server(user);
-  const sync = new Sync(server, new Outbox(seat));
+  const { study = "", seat = "", user = "", round = "1", briefed } = byId("room").dataset;
+  const server = new Server(user, round);
+  // Each round has an outbox of its own, so that nothing left from one is sent, or shown, in the next.
+  const outbox = new Outbox(round === "1" ? seat : `${seat}/${round}`);
+  const sync = new Sync(server, outbox);
   const [all] = await Promise.all([server.cases(study), sync.recover()]);
   const cases = new Cases(server, all);
-  const leftAt = all.find(({ id, submitted }) => id === recall(`case.${seat}`) && !submitted);
+  const leftAt = all.find(({ id, submitted }) => id === recall(`case.${outbox.seat}`) && !submitted);
   const first = await cases.load((leftAt ?? cases.toDoAfter() ?? cases.scored[0]).id);
 
   const room = new Room({ server, sync, cases }, first);

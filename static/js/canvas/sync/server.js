@@ -5,10 +5,23 @@ const TIMEOUT_MS = 20_000;
 
 /** The REST routes, as the person for whom this page was opened. */
 export class Server {
-  /** @param {string} user */
-  constructor(user) {
+  /**
+   * @param {string} user
+   * @param {string} [round]
+   */
+  constructor(user, round = "1") {
     // If someone else has signed in on this tablet since, the server refuses rather than saving as them.
-    this.headers = { "X-Sonaccord-User": user };
+    // It also refuses what was drawn for one round once another has begun.
+    this.headers = { "X-Sonaccord-User": user, "X-Sonaccord-Round": round };
+  }
+
+  /**
+   * Where an answer is saved.
+   * @param {string} caseId
+   * @param {string | null} structure Null for the comment.
+   */
+  pathOf(caseId, structure) {
+    return `/cases/${caseId}/${structure ? `annotations/${structure}` : "comment"}`;
   }
 
   /**

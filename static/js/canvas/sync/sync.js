@@ -75,7 +75,7 @@ export class Sync extends EventTarget {
     /** @type {Map<string, Answer>} */
     const answers = new Map();
     for (const key of [null, ...reading.structures.map((structure) => structure.key)]) {
-      const shown = this.#shown(reading, key);
+      const shown = this.shown(reading, key);
       if (key && shown && "state" in shown) answers.set(key, { state: shown.state, shapes: shown.shapes });
       this.#bases.set(slotOf(reading.id, key), this.#stored.get(slotOf(reading.id, key))?.revision ?? 0);
     }
@@ -84,7 +84,7 @@ export class Sync extends EventTarget {
 
   /** @param {Reading} reading */
   commentOn(reading) {
-    const shown = this.#shown(reading, null);
+    const shown = this.shown(reading, null);
     return shown && "text" in shown ? shown.text : "";
   }
 
@@ -184,7 +184,7 @@ export class Sync extends EventTarget {
 
   /** @param {Entry} entry */
   async #put({ id, case: caseId, structure, body, base }) {
-    const path = `/cases/${caseId}/${structure ? `annotations/${structure}` : "comment"}`;
+    const path = this.server.pathOf(caseId, structure);
     const shapes = "shapes" in body ? body.shapes.map((shape) => ({ ...shape, knots: undefined })) : undefined;
     const json = { ...body, shapes, base_revision: base, save_id: id };
     const { revision } = await (await this.server.send(path, { method: "PUT", json })).json();
@@ -235,7 +235,7 @@ export class Sync extends EventTarget {
    * @param {Reading} reading
    * @param {string | null} structure
    */
-  #shown(reading, structure) {
+  shown(reading, structure) {
     const slot = slotOf(reading.id, structure);
     return (reading.locked ? undefined : this.#latest(slot)?.body) ?? this.#stored.get(slot);
   }

@@ -1,0 +1,46 @@
+"""What a seat must do before it may answer. All is read from rows that a request has loaded anyway."""
+
+from app.db import now
+from app.errors import Conflict, Forbidden
+from app.tables import Rater, Study
+
+ENROLLING_KINDS = ("expert", "trainee", "assessor")
+
+
+def must_enrol(study: Study, seat: Rater) -> bool:
+    asked = study.protocol.get("panel") or {}
+    if seat.kind not in ENROLLING_KINDS or study.state == "closed":
+        return False
+    return bool(
+        (asked.get("consent") and not seat.consented_at) or (asked.get("qualifications") and not seat.enrolled_at)
+    )
+
+
+def require_enrolled(study: Study, seat: Rater) -> None:
+    if must_enrol(study, seat):
+        raise Forbidden(
+            f"This study asks for your details and consent first. Give them at /studies/{study.id}/enrol.", code="enrol"
+        )
+
+
+def repeated_cases(study: Study, seat: Rater) -> list[str]:
+    """The keys of the cases that this seat reads again, now or once it has finished the first round."""
+    repeat = study.repeat
+    return repeat["cases"] if repeat and seat.kind != "device" and seat.code not in repeat["exempt"] else []
+
+
+def is_resting(seat: Rater) -> bool:
+    """Between two rounds, so as to forget the first."""
+    return seat.round_opens_at is not None and now() < seat.round_opens_at
+
+
+def require_round(study: Study, seat: Rater, meant: int, case_key: str) -> None:
+    """A request is for the round that it names, so work left on a tablet can never land in a later one."""
+    if meant != seat.round:
+        raise Conflict(
+            f"This is meant for round {meant}, but you are in round {seat.round}. Load the page again. "
+            f"(A program sends the header X-Sonaccord-Round: {seat.round}.)",
+            code="round",
+        )
+    if seat.round > 1 and (is_resting(seat) or case_key not in repeated_cases(study, seat)):
+        raise Conflict("This case is not open to you in the repeat round.", code="locked")
