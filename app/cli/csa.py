@@ -64,6 +64,8 @@ def csa(
     for output, extension in extensions.items():
         output.write_bytes(csa_file(result, extension, provenance=table.name))
     if as_json:
+        for note in [*result.doubts, *result.notes, *result.source_notes]:
+            print(f"sonaccord: {table}: {note}", file=sys.stderr)
         sys.stdout.buffer.write(csa_file(result, "json") + b"\n")
     else:
         plain_console().print("\n\n".join([*summary(result), " ".join(result.source_notes)]))

@@ -31,6 +31,10 @@ class Table:
         if self.questions:
             raise Problem(f"{self.name}: {' '.join(self.questions)}")
 
+    def note(self, text: str) -> None:
+        if text not in self.notes:
+            self.notes.append(text)
+
     def problem(self, row: Row, key: str, cause: str) -> Problem:
         """A message about one cell. The cause follows the cell's text, as in "is not a number."."""
         column = self.matched[key]

@@ -21,21 +21,32 @@ SUBJECT = Field(
     "Subject",
     [
         f"{who} {what}"
-        for who in _each("subject, patient, participant, person, subj, pat")
+        for who in _each("subject, patient, participant, person, subj, pat, pt")
         for what in _each(", id, no, nr, number, code")
     ],
-    fallbacks=_each("id, pid, study id, record id, case id, pseudonym, mrn"),
+    fallbacks=_each("id, pid, study id, study no, study number, record id, case id, case no, pseudonym, mrn"),
 )
 SIDE = Field("side", "Side", _each("laterality, wrist side, hand side, left right, lr"), _each("wrist, hand, arm"))
 DIAGNOSIS = Field(
     "diagnosis",
     "Diagnosis",
-    _each("dx, diag, diagnose, cts, has cts, is cts, cts diagnosis, cts status, carpal tunnel, carpal tunnel syndrome"),
-    _each("group, status, class, label, outcome, condition, disease, case, case control, cohort"),
+    [
+        *_each("dx, diag, diagnose, clinical diagnosis, cts, has cts, is cts, cts diagnosis, cts status, cts control"),
+        *_each("cts yes no, cts y n, carpal tunnel, carpal tunnel syndrome"),
+    ],
+    [
+        *_each("group, patient group, study group, status, class, label, outcome, condition, disease, cohort"),
+        *_each("case, case control, patient control"),
+    ],
 )
 AGE = Field("age", "Age", _each("age at scan, patient age, alder, alter"))
-SEX = Field("sex", "Sex", _each("gender, patient sex, kjønn, geschlecht"), _each("male, female, is male, is female"))
-HEIGHT = Field("height_cm", "Height", _each("ht, body height, stature, heightcm, høyde, größe"))
+SEX = Field(
+    "sex",
+    "Sex",
+    _each("gender, patient sex, sex m f, gender m f, kjønn, geschlecht"),
+    _each("male, female, is male, is female, m f"),
+)
+HEIGHT = Field("height_cm", "Height", _each("ht, body height, stature, heightcm, body length, høyde, größe"))
 WEIGHT = Field("weight_kg", "Weight", _each("wt, body weight, body mass, weightkg, vekt, gewicht"), ["mass"])
 BMI = Field("bmi", "BMI", ["body mass index"])
 

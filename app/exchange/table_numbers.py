@@ -4,9 +4,11 @@ import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from statistics import median
 
+from app.errors import Problem
 from app.exchange.table import Row, Table
-from app.exchange.table_cells import answers, is_answer, texts
+from app.exchange.table_cells import HEIGHT, WEIGHT, answers, is_answer, texts
 from app.exchange.table_headers import plain, unit_named
 
 
@@ -30,6 +32,7 @@ _GROUPED = re.compile(r"([-+]?[1-9]\d{0,2}([., '’])\d{3}(?:\2\d{3})*)(?!\2)(?:
 _EITHER = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")  # A thousand and more, or one and a bit?
 _DECIMAL = re.compile(r"[-+]?\d*([.,])\d+")
 _LONGEST = 60
+_HIGHEST_USUAL_BMI = 45  # Of a whole table's median. Pounds read as kilograms give about 57.
 
 
 def numbers(table: Table, key: str) -> list[float | None]:
@@ -64,14 +67,28 @@ def measurements(table: Table, key: str, quantity: Quantity) -> list[float | Non
             raise table.problem(row, key, f"is given in {unit}, but {quantity.noun} must be in {quantity.unit}.")
         if unit and unit != quantity.unit:
             value = float(f"{value * factors[unit]:.12g}")  # 0.143 cm² is 14.3 mm², not 14.299999999999999.
-            note = f"Converted column {table.matched[key]} from {unit} to {quantity.unit}."
-            if note not in table.notes:
-                table.notes.append(note)
+            table.note(f"Converted column {table.matched[key]} from {unit} to {quantity.unit}.")
         low, high = quantity.possible if unit else quantity.usual
         if not low <= value <= high:
             raise table.problem(row, key, _implausible(value, unit, quantity))
         values.append(value)
     return values
+
+
+def heights_and_weights(table: Table) -> tuple[list[float | None], list[float | None]]:
+    """In cm and kg. Pounds, inches and swapped columns can each look possible, but not together as a BMI."""
+    heights, weights = measurements(table, HEIGHT.key, CENTIMETRES), measurements(table, WEIGHT.key, KILOGRAMS)
+    bmis = [weight / (height / 100) ** 2 for height, weight in zip(heights, weights, strict=True) if height and weight]
+    if bmis and (bmi := median(bmis)) > _HIGHEST_USUAL_BMI:
+        height, weight = table.matched[HEIGHT.key], table.matched[WEIGHT.key]
+        found = f"columns {height} and {weight} give a median BMI of {bmi:,.0f}"
+        if bmi > BODY_MASS_INDEX.possible[1] or not weight.unit:
+            raise Problem(
+                f"{table.name}: {found}. Check that they are not swapped, and end each header with its unit, "
+                'such as "(cm)" or "(in)", and "(kg)" or "(lb)".'
+            )
+        table.note(f"The {found}: check their units.")
+    return heights, weights
 
 
 def _implausible(value: float, unit: str | None, quantity: Quantity) -> str:

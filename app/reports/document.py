@@ -73,6 +73,7 @@ class Document:
     title: str
     subtitle: str
     blocks: list[Block]
+    spread_columns: bool = False  # Across the page, where the first would otherwise take all the spare room.
 
     @property
     def figures(self) -> list[Figure]:

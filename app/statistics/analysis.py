@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -11,12 +12,14 @@ from app.statistics import description, paired, regression, roc
 from app.statistics.classification import McNemar, mcnemar
 from app.statistics.description import Counts, Measured, Outliers, Spread
 from app.statistics.diagnosis import Arm, Predictors, arm
+from app.statistics.doubts import doubts
 from app.statistics.icc import Icc, icc
 from app.statistics.inputs import Options, Wrist
+from app.statistics.leave_one_out import LeftOut
 from app.statistics.logistic import Fitter, Model
 from app.statistics.sample import Sample, sample_of
 from app.statistics.terms import Variable
-from app.statistics.values import Result, Unavailable, present
+from app.statistics.values import Floats, Result, Unavailable, present
 from app.words import counted
 
 
@@ -26,6 +29,7 @@ class Analysis(Result):
     software: str
     options: Options
     source_notes: list[str]  # How the wrists were read or gathered.
+    doubts: list[str]  # Signs of a slip in the data.
     notes: list[str]  # Where the data made the analysis depart from the options.
     term_labels: dict[str, str]
     counts: dict[str, Counts]
@@ -36,6 +40,8 @@ class Analysis(Result):
     groups_kept: dict[str, dict[str, Spread]]
     linear_scaled: regression.Linear | Unavailable
     linear_raw: regression.Linear | Unavailable
+    ai_linear_scaled: regression.Linear | Unavailable | None
+    ai_linear_raw: regression.Linear | Unavailable | None
     class_weights: dict[str, float]
     manual: Arm
     ai: Arm | None
@@ -45,6 +51,7 @@ class Analysis(Result):
     individual_equivalence_kept: paired.Equivalence | Unavailable | None
     auc_kept: dict[str, roc.Auc | roc.AucDifference | Unavailable]
     mcnemar_exact_final_models: McNemar | None
+    delong_left_out_final_models: roc.AucDifference | Unavailable | None
     wrists: list[Measured]
 
 
@@ -68,11 +75,15 @@ def _analyse(wrists: Sequence[Wrist], options: Options, source_notes: list[str])
     predictors = Predictors(kept, options)
     everyone = Predictors(sample, options) if outliers.removed else None
     manual, ai = arm("csa", predictors, everyone), arm("csa_ai", predictors, everyone) if has_model else None
+    in_sample = ai and _probabilities(kept, manual.final, ai.final)
+    left_out = ai and _probabilities(kept, manual.leave_one_subject_out, ai.leave_one_subject_out)
     with_model = samples if has_model else {}
+    linear = partial(regression.linear, covariates=predictors.covariates)
     return Analysis(
         software=f"Sonaccord {__version__}",
         options=options,
         source_notes=source_notes,
+        doubts=list(doubts(wrists, sample)),
         notes=list(_notes(wrists, kept, predictors, options)),
         term_labels={term.name: term.variable.in_sentence for term in predictors.all},
         counts={name: description.counts(rows) for name, rows in samples.items()},
@@ -81,8 +92,10 @@ def _analyse(wrists: Sequence[Wrist], options: Options, source_notes: list[str])
         outliers=outliers,
         scaling={t.variable.key: {"mean": t.scale[0], "sd": t.scale[1]} for t in predictors.all if t.scale},
         groups_kept=description.groups(kept),
-        linear_scaled=regression.linear(predictors.areas["csa"], predictors.covariates, scaled=True),
-        linear_raw=regression.linear(predictors.areas["csa"], predictors.covariates, scaled=False),
+        linear_scaled=linear(predictors.areas["csa"], scaled=True),
+        linear_raw=linear(predictors.areas["csa"], scaled=False),
+        ai_linear_scaled=linear(predictors.areas["csa_ai"], scaled=True) if has_model else None,
+        ai_linear_raw=linear(predictors.areas["csa_ai"], scaled=False) if has_model else None,
         class_weights=_class_weights(predictors),
         manual=manual,
         ai=ai,
@@ -96,7 +109,8 @@ def _analyse(wrists: Sequence[Wrist], options: Options, source_notes: list[str])
         },
         individual_equivalence_kept=paired.individual_equivalence(kept.model, kept.repeats) if has_model else None,
         auc_kept=_aucs(kept),
-        mcnemar_exact_final_models=_mcnemar(kept, manual, ai),
+        mcnemar_exact_final_models=mcnemar(kept.diagnosis, *in_sample) if in_sample else None,
+        delong_left_out_final_models=roc.compare_aucs(kept.diagnosis, *left_out) if left_out else None,
         wrists=description.each_wrist(sample, inside),
     )
 
@@ -140,8 +154,7 @@ def _aucs(kept: Sample) -> dict[str, roc.Auc | roc.AucDifference | Unavailable]:
     return found
 
 
-def _mcnemar(kept: Sample, manual: Arm, ai: Arm | None) -> McNemar | None:
-    if ai is None or isinstance(manual.final, Unavailable) or isinstance(ai.final, Unavailable):
-        return None
-    first, second = (np.array([*map((m.probabilities or {}).get, kept.ids)], float) for m in (manual.final, ai.final))
-    return mcnemar(kept.diagnosis, first, second)
+def _probabilities(kept: Sample, *models: Model | LeftOut | Unavailable) -> list[Floats]:
+    """A column for each model, or none unless all were fitted."""
+    found = [model.probabilities or {} for model in models if not isinstance(model, Unavailable)]
+    return [np.array([*map(known.get, kept.ids)], float) for known in found if len(found) == len(models)]

@@ -19,7 +19,7 @@ def _phrases(*choices: str) -> list[str]:
 
 
 _AREA = "csa|area|cross sectional area|mn csa|nerve csa|nerve area|median nerve csa|median nerve area"
-_INLET = "|inlet|wrist|tunnel|tunnel inlet|carpal tunnel"
+_INLET = "|inlet|at inlet|at wrist|wrist|tunnel|tunnel inlet|carpal tunnel"
 _MANUAL = [*_phrases("|manual|expert", _AREA, _INLET), "manual", "inlet", "manual inlet"]
 _REPEAT = "repeat|rep|measurement|measure|meas|reading|trial|m"
 _MODEL = "ai|model|auto|automatic|automated|unet|u net|cnn|dl|predicted|pred|network|algorithm"
@@ -36,18 +36,24 @@ _FIELDS = [
     cells.SUBJECT,
     cells.SIDE,
     replace(cells.DIAGNOSIS, required=True),
-    replace(_repeat(1, "a|first|1st"), required=True, fallbacks=_phrases("|".join(_MANUAL), "|mean|average|avg")),
-    _repeat(2, "b|second|2nd"),
-    _repeat(3, "c|third|3rd"),
-    Field("csa_pronator", "CSA at the pronator quadratus", _phrases(f"|{_AREA}|manual csa", _PRONATOR)),
+    replace(_repeat(1, "a|i|first|1st"), required=True, fallbacks=_phrases("|".join(_MANUAL), "|mean|average|avg")),
+    _repeat(2, "b|ii|second|2nd"),
+    _repeat(3, "c|iii|third|3rd"),
+    _repeat(4, "iv|fourth|4th"),
+    _repeat(5, "fifth|5th"),
+    Field("csa_pronator", "CSA at the pronator quadratus", _phrases(f"|{_AREA}|manual csa", "|at", _PRONATOR)),
     Field(
-        "csa_ai", "Model CSA", _phrases(_AREA, _MODEL, "|inlet"), fallbacks=["ai", "model", "auto", "automatic", "unet"]
+        "csa_ai",
+        "Model CSA",
+        _phrases(f"{_AREA}|measurement", _MODEL, "|inlet"),
+        fallbacks=["ai", "model", "auto", "automatic", "unet"],
     ),
     cells.AGE,
     cells.SEX,
     cells.HEIGHT,
     cells.WEIGHT,
 ]
+_REPEATS = [f"csa_{number}" for number in range(1, 6)]
 _ENDS_IN_SIDE = re.compile(r"(.*\d)[-_ ]?(l|r|left|right)", re.IGNORECASE)
 
 
@@ -61,19 +67,16 @@ def fields_for(options: Options) -> list[Field]:
 
 
 def wrists_from(table: Table, options: Options) -> list[Wrist]:
-    """Of a table that was read with `fields_for(options)`. Adds to its notes which columns were not used."""
+    """Of a table that was read with `fields_for(options)`. Adds to its notes which columns were used for what."""
     subjects, sites = _subjects_and_sites(table)
-    repeats = [numbers.measurements(table, f"csa_{number}", numbers.NERVE_AREA) for number in (1, 2, 3)]
+    repeats = [numbers.measurements(table, key, numbers.NERVE_AREA) for key in _REPEATS if key in table.matched]
     pronator, model = numbers.measurements(table, "csa_pronator", numbers.NERVE_AREA), _model_areas(table)
     diagnoses, sexes = cells.diagnoses(table), cells.sexes(table)
     ages = numbers.measurements(table, cells.AGE.key, numbers.YEARS)
-    heights = numbers.measurements(table, cells.HEIGHT.key, numbers.CENTIMETRES)
-    weights = numbers.measurements(table, cells.WEIGHT.key, numbers.KILOGRAMS)
+    heights, weights = numbers.heights_and_weights(table)
     bmis = numbers.measurements(table, cells.BMI.key, numbers.BODY_MASS_INDEX)
     further = {name: numbers.numbers_or_answers(table, name) for name in _further(options)}
-    unused = [str(column) for column in table.columns if column not in table.matched.values()]
-    if unused and (note := f"Columns not used: {listed(unused)}.") not in table.notes:
-        table.notes.append(note)
+    _note_columns(table, options)
     return [
         Wrist(
             subject=subjects[at],
@@ -94,6 +97,15 @@ def wrists_from(table: Table, options: Options) -> list[Wrist]:
     ]
 
 
+def _note_columns(table: Table, options: Options) -> None:
+    labels = {field.key: field.label for field in fields_for(options)}
+    guessed = [f"{labels[key]} from {column}" for key, column in table.matched.items() if column.header.lower() != key]
+    if guessed:
+        table.note(f"Took {listed(guessed)}.")
+    if unused := [str(column) for column in table.columns if column not in table.matched.values()]:
+        table.note(f"Columns not used: {listed(unused)}.")
+
+
 def _further(options: Options) -> list[str]:
     return [name for name in options.used if name not in STANDARD_COVARIATES]
 
@@ -105,8 +117,7 @@ def _subjects_and_sites(table: Table) -> tuple[list[str | None], list[str | None
     if any(endings) and all(ending for ending, subject in zip(endings, subjects, strict=True) if subject):
         subjects = [ending[1] if ending else None for ending in endings]
         sites = [ending[2][0].upper() if ending else site for ending, site in zip(endings, sites, strict=True)]
-        if (note := "Each id was read as a subject followed by a side.") not in table.notes:
-            table.notes.append(note)
+        table.note("Each id was read as a subject followed by a side.")
     spellings: dict[str, str] = {}  # "p01" and "P01" are one person.
     subjects = [subject and spellings.setdefault(subject.casefold(), subject) for subject in subjects]
     seen: dict[tuple[str | None, str | None], list[int]] = {}

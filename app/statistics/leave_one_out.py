@@ -8,10 +8,10 @@ from app.statistics.classification import Confusion, confusion
 from app.statistics.regression import class_weights, logistic, separates
 from app.statistics.roc import Auc, auc
 from app.statistics.sample import Sample
-from app.statistics.values import Floats, Mask, Number, Result, Unavailable
+from app.statistics.values import Floats, Interval, Mask, Number, Result, Unavailable
 
 MAX_SUBJECTS = 10_000  # The work grows with subjects times wrists.
-_CELLS_AT_ONCE = 100_000  # Folds times wrists; this many stay in the processor's cache.
+_CELLS_AT_ONCE = 30_000  # Folds times wrists; this many stay in the processor's cache.
 _NEWTON_STEPS = 12
 
 
@@ -20,6 +20,7 @@ class LeftOut(Result):
     separated_folds: int  # These still say on which side a wrist falls, but with a probability of 0 or 1.
     confusion: Confusion
     auc: Number
+    auc_ci95: Interval
     calibration_slope: Number
     calibration_in_the_large: Number
     probabilities: dict[str, float]
@@ -35,10 +36,7 @@ def leave_one_subject_out(sample: Sample, x: Floats, start: Floats) -> LeftOut |
     if len(names) > MAX_SUBJECTS:
         explanation = f"Subjects are left out one by one only where there are at most {MAX_SUBJECTS:,}."
         return Unavailable(reason="too_many", explanation=explanation)
-    batches = np.array_split(np.arange(len(names)), min(len(names), 1 + len(names) * len(y) // _CELLS_AT_ONCE))
-    products = (x[:, :, None] * x[:, None, :]).reshape(len(x), -1)
-    results = [_refit(y, x, products, subjects, batch, start) for batch in batches]
-    fits, settled = (np.concatenate(parts) for parts in zip(*results, strict=True))
+    fits, settled = _Folds(y, x, subjects).refit(start)
     separated = 0
     for fold in np.flatnonzero(~settled):
         rest = subjects != fold
@@ -52,34 +50,53 @@ def leave_one_subject_out(sample: Sample, x: Floats, start: Floats) -> LeftOut |
         separated_folds=separated,
         confusion=confusion(y, probabilities),
         auc=area.auc if isinstance(area, Auc) else None,
+        auc_ci95=area.ci95 if isinstance(area, Auc) else (None, None),
         calibration_slope=logistic(y, line).params[1] if calibrated else None,
         calibration_in_the_large=logistic(y, line[:, :1], offset=logits).params[0] if calibrated else None,
         probabilities=dict(zip(sample.ids, probabilities.tolist(), strict=True)),
     )
 
 
-def _refit(
-    y: Floats, x: Floats, products: Floats, subjects: NDArray[np.intp], folds: NDArray[np.intp], start: Floats
-) -> tuple[Floats, Mask]:
-    """Newton's method for several folds at once, which from so near a start takes two or three steps.
+class _Folds:
+    """Newton's method for all folds at once. Sums are kept by diagnosis, as each fold has class weights of its own."""
 
-    Gives each fold's coefficients, and whether they settled. `products` holds each row of `x` times itself.
-    """
-    classes = np.stack([1 - y, y])
-    used = subjects != folds[:, None]
-    weights = (used.sum(axis=1, keepdims=True) / (2 * used @ classes.T)) @ classes * used
-    fits, ridge = np.tile(start, (len(folds), 1)), 1e-12 * np.eye(len(start))
-    for _ in range(_NEWTON_STEPS):
-        p = 1 / (1 + np.exp(-fits @ x.T))
-        weighted = weights * p
-        curvature = ((weighted * (1 - p)) @ products).reshape(len(folds), *ridge.shape)
-        slope = weights @ (y[:, None] * x) - weighted @ x
+    def __init__(self, y: Floats, x: Floats, subjects: NDArray[np.intp]) -> None:
+        self.y, self.x, self.subjects = y, x, subjects
+        classes = np.column_stack([1 - y, y])
+        self.rows = (classes[:, :, None] * x[:, None, :]).reshape(len(y), -1)
+        self.products = (self.rows[:, :, None] * x[:, None, :]).reshape(len(y), -1)
+        sizes = self._without_each(classes)
+        self.weights = sizes.sum(axis=1, keepdims=True) / (2 * sizes)
+
+    def refit(self, start: Floats) -> tuple[Floats, Mask]:
+        """Each fold's coefficients, and whether they settled."""
+        # At the start all folds share their probabilities, so the first step takes one pass over the wrists.
+        p = expit(self.x @ start)[:, None]
+        slopes = self._without_each((self.y[:, None] - p) * self.rows)
+        fits = start + self._steps(self.weights, slopes, self._without_each(p * (1 - p) * self.products))
+        settled = np.zeros(len(fits), bool)
+        for _ in range(_NEWTON_STEPS):
+            for folds in np.array_split(np.flatnonzero(~settled), 1 + (~settled).sum() * len(p) // _CELLS_AT_ONCE):
+                steps = self._steps(self.weights[folds], *self._sums(folds, fits[folds]))
+                fits[folds] += steps
+                settled[folds] = np.abs(steps).max(axis=1) < 1e-5  # The error that remains is about this squared.
+        return fits, settled
+
+    def _without_each(self, values: Floats) -> Floats:
+        own = np.zeros((self.subjects.max() + 1, values.shape[1]))
+        np.add.at(own, self.subjects, values)
+        return own.sum(axis=0) - own
+
+    def _sums(self, folds: NDArray[np.intp], fits: Floats) -> tuple[Floats, Floats]:
+        p = 1 / (1 + np.exp(-fits @ self.x.T))
+        np.copyto(p, self.y, where=self.subjects == folds[:, None])  # A wrist that is predicted exactly adds nothing.
+        return (self.y - p) @ self.rows, (p * (1 - p)) @ self.products
+
+    def _steps(self, weights: Floats, slopes: Floats, curvatures: Floats) -> Floats:
+        k = self.x.shape[1]
+        slope = np.einsum("fc,fci->fi", weights, slopes.reshape(-1, 2, k))
+        curvature = np.einsum("fc,fcij->fij", weights, curvatures.reshape(-1, 2, k, k)) + 1e-12 * np.eye(k)
         try:
-            step = np.linalg.solve(curvature + ridge, slope[:, :, None])[:, :, 0]
+            return np.linalg.solve(curvature, slope[:, :, None])[:, :, 0]
         except np.linalg.LinAlgError:
-            return fits, np.zeros(len(folds), bool)
-        fits += step
-        settled = np.abs(step).max(axis=1) < 1e-5  # The error that remains is about this squared.
-        if settled.all():
-            break
-    return fits, settled
+            return np.full_like(slope, np.nan)  # These folds never settle, and go to statsmodels.

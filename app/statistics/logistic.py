@@ -36,6 +36,7 @@ class Model(Result):
     confusion: Confusion | None
     auc: Auc | Unavailable | None
     se_cluster_robust: dict[str, Number]
+    clustered: dict[str, Coefficient]  # With those errors. Empty where there are too few subjects.
     lr_vs_previous: LikelihoodRatio | Unavailable | None = None
     probabilities: dict[str, float] | None = None
 
@@ -69,6 +70,7 @@ class Fitter:
         if isinstance(fit, Unavailable):
             return fit
         y, fitted = self.sample.diagnosis[fit.rows], fit.glm.fittedvalues
+        clustered = self._clustered(fit)
         return Model(
             terms=[term.name for term in terms],
             n=len(y),
@@ -79,7 +81,8 @@ class Fitter:
             aic_from_deviance=fit.glm.deviance + 2 * len(fit.names),
             confusion=confusion(y, fitted) if terms else None,
             auc=auc(y, fitted) if terms else None,
-            se_cluster_robust=self._clustered_errors(fit),
+            se_cluster_robust={name: clustered[name].se if clustered else None for name in fit.names},
+            clustered=clustered,
         )
 
     def validated(self, terms: Sequence[Term]) -> Validated:
@@ -118,9 +121,15 @@ class Fitter:
             )
         return self._fits[key]
 
-    def _clustered_errors(self, fit: _Fit) -> dict[str, float | None]:
+    def _clustered(self, fit: _Fit) -> dict[str, Coefficient]:
         names, subjects = np.unique(self.sample.subjects[fit.rows], return_inverse=True)
         if len(names) <= len(fit.names):
-            return dict.fromkeys(fit.names)
+            return {}
         covariance = cov_cluster(fit.glm, subjects, use_correction=False) * len(names) / (len(names) - 1)
-        return dict(zip(fit.names, np.sqrt(np.diag(covariance)), strict=True))
+        return dict(zip(fit.names, map(_wald, fit.glm.params, np.sqrt(np.diag(covariance))), strict=True))
+
+
+def _wald(estimate: float, se: float) -> Coefficient:
+    z, reach = estimate / se, stats.norm.ppf(0.975) * se
+    interval = (estimate - reach, estimate + reach)
+    return Coefficient(estimate=estimate, se=se, statistic=z, p=2 * stats.norm.sf(abs(z)), ci95=interval)

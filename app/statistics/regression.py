@@ -49,7 +49,7 @@ def coefficients(names: Sequence[str], fit: Any) -> dict[str, Coefficient]:
 
 def linear(area: Term | None, covariates: Sequence[Term], *, scaled: bool) -> Linear | Unavailable:
     if area is None or not covariates:
-        return Unavailable(reason="no_data", explanation="The regression needs a manual CSA and a covariate that vary.")
+        return Unavailable(reason="no_data", explanation="The regression needs a CSA and a covariate that vary.")
     [y] = (area.columns if scaled else area.unscaled).values()
     names, x = design([term.columns if scaled else term.unscaled for term in covariates], len(y))
     rows = present(y, x)

@@ -41,7 +41,7 @@
   }
   set text(size: 8pt, number-width: "tabular")
   set par(justify: false)
-  let gap = spare(part)
+  let gap = if doc.spread_columns { spare(part) } else { 0mm }
   table(
     columns: (if width > 4 { 1fr } else { auto },) + (auto,) * (width - 1),
     align: (x, _) => if x < part.text_columns { left } else { right },

@@ -109,6 +109,22 @@ def test_a_binned_covariate_is_compared_with_its_lowest_bin():
         analyse(WRISTS, Options(bins={"bmi": 3}))
 
 
+@pytest.mark.parametrize(
+    ("wrists", "doubt"),
+    [
+        ([replace(WRISTS[0], sex="male"), *WRISTS[1:]], "The wrists of P01 differ"),
+        ([replace(WRISTS[0], manual=[17, 99, None]), *WRISTS[1:]], "times another in P01-L."),
+        ([replace(w, model=w.model * 15) for w in WRISTS], "and 51 others. Are they in the same unit?"),
+        ([replace(w, diagnosis=not w.diagnosis) for w in WRISTS], "coded the right way round"),
+    ],
+    ids=["two people with one id", "99 for missing", "pixels", "0 for CTS"],
+)
+def test_a_likely_slip_opens_the_report(wrists, doubt):
+    result = analyse(wrists, ONLY_HEIGHT)
+    assert len(result.doubts) == 1
+    assert doubt in csa_document(result).blocks[1].text
+
+
 def test_identical_repeats_agree_perfectly():
     forms = icc(np.repeat([[10.1], [7.3], [12.7], [9.9]], 3, axis=1)).forms
     assert {(form.icc, form.ci95) for form in forms.values()} == {(1, (1, 1))}

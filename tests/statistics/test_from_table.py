@@ -1,6 +1,8 @@
 import pytest
 
 from app.errors import Problem
+from app.exchange.table import read_table
+from app.statistics.from_table import fields_for, wrists_from
 from app.statistics.inputs import Options, Wrist
 from tests.statistics.samples import wrists_in
 
@@ -15,13 +17,24 @@ from tests.statistics.samples import wrists_in
     ],
 )
 def test_columns_are_known_by_their_usual_names(header):
-    expected = Wrist("P1", None, True, [12.5, 13, None], pronator=7, model=11.5, row=2)
+    expected = Wrist("P1", None, True, [12.5, 13], pronator=7, model=11.5, row=2)
     assert wrists_in(f"{header}\nP1;CTS;12,5;13;7;11,5;12,75") == [expected]
 
 
 def test_two_wrists_of_one_person_are_joined_however_the_id_is_written():
     wrists = wrists_in("id,cts,csa\nP01-L,1,12\np01_right,1,13\nP02 L,0,8")
     assert [(wrist.subject, wrist.site) for wrist in wrists] == [("P01", "L"), ("P01", "R"), ("P02", "L")]
+
+
+def test_the_notes_say_which_column_became_what():
+    table = read_table(
+        b"Pt ID,diagnosis,csa_1,csa_2,csa_3,CSA IV,Site\nA,1,9,10,11,12,x", "t.csv", fields_for(Options())
+    )
+    assert wrists_from(table, Options())[0].manual == [9, 10, 11, 12]
+    assert table.notes[1:] == [
+        'Took Subject from A ("Pt ID") and Manual CSA 4 from F ("CSA IV").',
+        'Columns not used: G ("Site").',
+    ]
 
 
 def test_any_column_can_be_a_covariate():
@@ -40,6 +53,8 @@ def test_a_model_may_find_a_speck_or_nothing():
         ("cts,csa,ai\n1,12,0.11\n0,8,0.09", r'column C \("ai"\).*\(cm²\)'),
         ("subject,side,cts,csa\nA,L,1,12\nA,left,1,13", "row 3.*has this wrist in row 2 too"),
         ("subject,cts,csa\nA,1,12\nA,1,13\nA,1,12", "row 4.*has two wrists already"),
+        ("cts,csa,height,weight\n1,12,170,165\n0,8,180,190", r"median BMI of 58.*\(lb\)"),
+        ("cts,csa,height_cm,weight_kg\n1,12,70,170\n0,8,80,180", "not swapped"),
         ("group,csa\n1,12\n2,8", "row 3.*is not a diagnosis"),
     ],
 )

@@ -1,6 +1,7 @@
 """Against answers worked out in R."""
 
 import json
+import math
 
 import numpy as np
 import pytest
@@ -35,10 +36,31 @@ def differences(result, name):
     return wrong, len(expected)
 
 
-def test_every_result_of_the_carpal_tunnel_study():
-    wrong, compared = differences(analyse(reference_wrists()), "carpal-tunnel.expected.json")
+@pytest.fixture(scope="module")
+def result():
+    return analyse(reference_wrists())
+
+
+def test_every_result_of_the_carpal_tunnel_study(result):
+    wrong, compared = differences(result, "carpal-tunnel.expected.json")
     assert wrong == {}
     assert compared > 1400
+    assert result.doubts == result.notes == []
+
+
+def test_a_clustered_interval_follows_from_the_error_that_r_gives(result):
+    found, estimate, se = result.manual.final.clustered["csa_s"], 3.08514846, 1.18479090
+    assert found.ci95 == pytest.approx((estimate - 1.959964 * se, estimate + 1.959964 * se), rel=1e-5)
+    assert found.p == pytest.approx(math.erfc(estimate / se / math.sqrt(2)), rel=1e-5)
+
+
+def test_the_model_s_area_gets_the_same_regression_and_left_out_comparison(result):
+    kept = [wrist for wrist, row in zip(reference_wrists(), result.wrists, strict=True) if row.kept]
+    x = [[1, w.height_cm, w.weight_kg, w.age, w.sex == "male"] for w in kept]
+    expected, *_ = np.linalg.lstsq(x, [wrist.model for wrist in kept])
+    assert [c.estimate for c in result.ai_linear_raw.coefficients.values()] == pytest.approx(expected)
+    gap = result.manual.leave_one_subject_out.auc - result.ai.leave_one_subject_out.auc
+    assert result.delong_left_out_final_models.difference == pytest.approx(gap)
 
 
 def test_the_table_of_shrout_and_fleiss():

@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 from dataclasses import replace
 from zipfile import ZipFile
 
@@ -12,7 +13,7 @@ from app.reports.csa.compose import csa_document
 from app.reports.csa.files import csa_file
 from app.reports.formats import document_file
 from app.statistics.analysis import analyse
-from tests.statistics.samples import reference_wrists
+from tests.statistics.samples import REFERENCE, reference_wrists
 
 HOSTILE = "=1+<b>#x"
 READERS = {
@@ -51,3 +52,12 @@ def test_spreadsheets_hold_unrounded_numbers_and_no_formula(result):
     rows = {row["id"]: row for row in csv.DictReader(csa_file(result, "csv").decode().splitlines())}
     assert float(rows["P03-L"]["p_manual_in_sample"]) == pytest.approx(0.28108, abs=1e-5)
     assert rows[f"'{HOSTILE}-R"]["kept"] == "0"
+
+
+def test_the_manual_s_table_goes_through_its_python_example():
+    manual = (REFERENCE.parents[1] / "docs/csa.md").read_text("utf-8")
+    examples = dict(re.findall(r"```(\w+)\n(.*?)```", manual, re.DOTALL))
+    names = {"content": examples["csv"].encode()}
+    exec(examples["python"], names)
+    assert "Of 3 wrists from 2 subjects" in names["page"].decode()
+    assert "too few wrists" in names["page"].decode()

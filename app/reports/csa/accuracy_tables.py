@@ -101,13 +101,26 @@ def aucs(result: Analysis) -> Iterator[Block]:
     rows: list[Row | str] = []
     for key, name in AREAS.items():
         if isinstance(area := result.auc_kept.get(key), Auc):
-            test, against = result.auc_kept.get(f"delong_csa_mean_vs_{key}"), [NOTHING] * 3
-            if isinstance(test, AucDifference):
-                against = [number(test.difference), span(test.ci95, 3), p_value(test.p)]
+            against = _against_manual(result.auc_kept.get(f"delong_csa_mean_vs_{key}"))
             rows.append(Row([Cell(name), count(area.n), number(area.auc), span(area.ci95, 3), *against]))
+    rows = ["Each measurement alone", *rows, *_left_out_aucs(result)] if rows else []
     yield from explanations((small(name), result.auc_kept.get(key)) for key, name in AREAS.items())
     columns = ["Measurement", "Wrists", "AUC", "95% CI", "Manual less this AUC", "95% CI", "p"]
-    note = (
-        "Without outliers or covariates. Intervals and the paired test are DeLong’s; a test uses wrists that have both."
-    )
-    yield Table("Area under the ROC curve of each measurement", "AUC", columns, 1, rows, note)
+    note = "Without outliers. Intervals and the paired test are DeLong’s; a test uses the wrists that have both."
+    yield Table("Area under the ROC curve", "AUC", columns, 1, rows, note)
+
+
+def _left_out_aucs(result: Analysis) -> list[Row | str]:
+    rows = []
+    for name, arm in arms(result).items():
+        if isinstance(found := arm.leave_one_subject_out, LeftOut):
+            against = _against_manual(result.delong_left_out_final_models if arm is result.ai else None)
+            wrists = count(found.confusion.accuracy.n)
+            rows.append(Row([Cell(name), wrists, number(found.auc), span(found.auc_ci95, 3), *against]))
+    return ["Prespecified model, subjects left out", *rows] if rows else []
+
+
+def _against_manual(test: object) -> list[Cell]:
+    if isinstance(test, AucDifference):
+        return [number(test.difference), span(test.ci95, 3), p_value(test.p)]
+    return [NOTHING] * 3

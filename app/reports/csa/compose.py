@@ -17,7 +17,6 @@ def csa_document(result: Analysis, title: str = TITLE, provenance: str = "") -> 
     chapters: dict[str, Iterable[Block]] = {
         "Summary": map(Paragraph, summary(result)),
         "What was analysed": [
-            *[Paragraph(" ".join(result.source_notes))] * bool(result.source_notes),
             sample_tables.counts(result),
             sample_tables.groups(result),
             sample_tables.outliers(result),
@@ -41,9 +40,10 @@ def csa_document(result: Analysis, title: str = TITLE, provenance: str = "") -> 
             *measurement_tables.agreement(result),
         ],
         "Methods": map(Paragraph, methods(result)),
+        "How the data were read": [Paragraph(" ".join(result.source_notes))] if result.source_notes else [],
     }
     subtitle = " · ".join(filter(None, ["Diagnostic report", result.software, provenance]))
-    return Document(title, subtitle, in_chapters(chapters))
+    return Document(title, subtitle, in_chapters(chapters), spread_columns=True)
 
 
 def _areas_figure(result: Analysis) -> Iterator[Figure]:

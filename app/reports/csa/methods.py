@@ -37,7 +37,7 @@ def _preparation(result: Analysis) -> Iterator[str]:
             cuts = f"its quantiles into {bins} bins" if isinstance(bins, int) else listed(f"{cut:g}" for cut in bins)
             yield f"{Variable.named(name).label} was instead cut at {cuts}, and each bin compared with the lowest."
     if isinstance(result.linear_raw, Linear):
-        yield f"Manual CSA was regressed on {listed(_names(result, result.options.covariates))} by least squares."
+        yield f"CSA was regressed on {listed(_names(result, result.options.covariates))} by least squares."
 
 
 def _diagnosis(result: Analysis) -> Iterator[str]:
@@ -58,7 +58,8 @@ def _diagnosis(result: Analysis) -> Iterator[str]:
             "A wrist was called positive at a probability above 0.5. Accuracy, sensitivity and specificity, with "
             "Clopper–Pearson intervals, were estimated by leaving out each subject’s wrists in turn and refitting with "
             "new weights; the outlier rule and selection were not repeated. Standard errors were also clustered by "
-            "subject (HC0, times G/(G − 1) for G subjects); all other tests and intervals took wrists as independent."
+            "subject (HC0, times G/(G − 1) for G subjects), with Wald intervals; all other tests and intervals took "
+            "wrists as independent."
         )
         if result.outliers.removed:
             yield "The prespecified model was fitted again with the outliers kept."

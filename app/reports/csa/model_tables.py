@@ -7,6 +7,7 @@ from app.reports.csa.wording import NOTHING, arms, capital, explanations, formul
 from app.reports.document import Block, Cell, Row, Table, count, number
 from app.statistics.analysis import Analysis
 from app.statistics.logistic import LikelihoodRatio, Model
+from app.statistics.regression import Coefficient
 from app.statistics.roc import Auc
 from app.statistics.values import Unavailable
 
@@ -17,21 +18,27 @@ def coefficients(result: Analysis) -> Table:
         for name, validated in both.items():
             if isinstance(model := validated.final, Model):
                 rows += [f"{heading}: {small(name)}, {model.n:,} wrists", *_coefficient_rows(model)]
-    columns = ["Term", "Coefficient", "SE", "Clustered SE", "Odds ratio", "95% CI", "p"]
+    columns = ["Term", "Coefficient", "SE", "Odds ratio", "95% CI", "p", "Clustered SE", "95% CI", "p"]
     note = (
-        "Class-weighted logistic regression. The interval and p are Wald’s, and take wrists as independent; the "
-        "clustered standard error (SE) allows for a subject’s two wrists."
+        "Class-weighted logistic regression. Intervals are of the odds ratio, and with p are Wald’s. The first "
+        "take wrists as independent; those from the clustered standard error (SE) allow for a subject’s two wrists."
     )
     return Table("Coefficients of the logistic models", "Coefficients", columns, 1, rows, note)
 
 
 def _coefficient_rows(model: Model) -> Iterator[Row]:
     for key, found in model.coefficients.items():
-        ratio = [NOTHING, NOTHING]
-        if key != "intercept":
-            ratio = [Cell(odds(found.estimate)), Cell(" to ".join(odds(end) for end in found.ci95 if end is not None))]
-        errors = (found.estimate, found.se, model.se_cluster_robust[key])
-        yield Row([Cell(model.labels[key]), *map(number, errors), *ratio, p_value(found.p)])
+        ratio = NOTHING if key == "intercept" else Cell(odds(found.estimate))
+        clustered = [number(model.se_cluster_robust[key]), *_interval_and_p(key, model.clustered.get(key))]
+        cells = [number(found.estimate), number(found.se), ratio, *_interval_and_p(key, found), *clustered]
+        yield Row([Cell(model.labels[key]), *cells])
+
+
+def _interval_and_p(key: str, found: Coefficient | None) -> list[Cell]:
+    if found is None:
+        return [NOTHING, NOTHING]
+    limits = Cell(" to ".join(odds(end) for end in found.ci95 if end is not None))
+    return [NOTHING if key == "intercept" else limits, p_value(found.p)]
 
 
 def ladder(result: Analysis) -> Iterator[Block]:

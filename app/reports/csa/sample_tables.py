@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from app.reports.csa.wording import AREAS, NOTHING, explanations, p_text, p_value, span
+from app.reports.csa.wording import AREAS, NOTHING, explanations, p_text, p_value, small, span
 from app.reports.document import Block, Cell, Row, Table, count, number, number_text
 from app.statistics.analysis import Analysis
 from app.statistics.description import Spread
@@ -75,17 +75,21 @@ def outliers(result: Analysis) -> Table:
 
 
 def linear(result: Analysis) -> Iterator[Block]:
-    raw, scaled = result.linear_raw, result.linear_scaled
-    yield from explanations([("manual CSA against the covariates", raw)])
-    if not (isinstance(raw, Linear) and isinstance(scaled, Linear)):
-        return
-    rows: list[Row | str] = [
-        Row([Cell(raw.labels[key]), number(c.estimate), span(c.ci95, 3), number(standard.estimate), p_value(c.p)])
-        for (key, c), standard in zip(raw.coefficients.items(), scaled.coefficients.values(), strict=True)
-    ]
-    note = (
-        f"{raw.n:,} wrists. R² {number_text(raw.r2)} (adjusted {number_text(raw.adjusted_r2)}); "
-        f"F({raw.df1}, {raw.df2}) = {number_text(raw.F, 2)}, {p_text(raw.p)}."
-    )
+    fits = {
+        AREAS["csa_mean"]: (result.linear_raw, result.linear_scaled),
+        AREAS["csa_ai"]: (result.ai_linear_raw, result.ai_linear_scaled),
+    }
+    yield from explanations((f"the linear regression of {small(name)}", raw) for name, (raw, _) in fits.items())
+    rows: list[Row | str] = []
+    for name, (raw, scaled) in fits.items():
+        if isinstance(raw, Linear) and isinstance(scaled, Linear):
+            rows.append(
+                f"{name}: {raw.n:,} wrists, R² {number_text(raw.r2)} (adjusted {number_text(raw.adjusted_r2)}), "
+                f"F({raw.df1}, {raw.df2}) = {number_text(raw.F, 2)}, {p_text(raw.p)}"
+            )
+            for (key, c), standard in zip(raw.coefficients.items(), scaled.coefficients.values(), strict=True):
+                cells = [number(c.estimate), span(c.ci95, 3), number(standard.estimate), p_value(c.p)]
+                rows.append(Row([Cell(raw.labels[key]), *cells]))
     columns = ["Term", "Coefficient, mm²", "95% CI", "Standardised", "p"]
-    yield Table("Linear regression of manual CSA on the covariates", "Linear regression", columns, 1, rows, note)
+    note = "Least squares, on patients and controls together, without outliers."
+    yield Table("Linear regression of CSA on the covariates", "Linear regression", columns, 1, rows, note)

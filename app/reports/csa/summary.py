@@ -19,7 +19,8 @@ WRISTS_PER_TERM = 10
 
 def summary(result: Analysis) -> list[str]:
     diagnoses = (_diagnosis(result, name, arm) for name, arm in arms(result).items())
-    parts = [_sample(result), *diagnoses, _areas_alone(result), _measurement(result)]
+    doubts = ["Check the data.", *result.doubts] if result.doubts else []
+    parts = [doubts, _sample(result), *diagnoses, _areas_alone(result), _measurement(result)]
     return [text for part in parts if (text := " ".join(part))]
 
 
@@ -28,7 +29,7 @@ def _sample(result: Analysis) -> Iterator[str]:
     undiagnosed = f", and {result.missing['diagnosis']:,} had no diagnosis" * bool(result.missing["diagnosis"])
     yield (
         f"Of {counted(everyone.wrists, 'wrist')} from {counted(everyone.subjects, 'subject')}, {everyone.cts_wrists:,} "
-        f"had carpal tunnel syndrome (CTS) and {everyone.control_wrists:,} served as controls{undiagnosed}."
+        f"had carpal tunnel syndrome (CTS) and {everyone.control_wrists:,} did not{undiagnosed}."
     )
     if removed:
         patients = everyone.cts_wrists - result.counts["kept"].cts_wrists
@@ -38,6 +39,8 @@ def _sample(result: Analysis) -> Iterator[str]:
         )
     elif result.csa_mean:
         yield "No wrist’s cross-sectional area (CSA) was an outlier."
+    if gaps := [n for n in result.missing.values() if 0 < n < everyone.wrists]:
+        yield f"There {'was' if gaps == [1] else 'were'} {counted(sum(gaps), 'missing value')}; none was imputed."
     yield from result.notes
 
 

@@ -24,7 +24,7 @@ def write(document: Document) -> bytes:
                 blocks.append(asdict(block.without_picture()) | {"file": file.name})
             else:
                 blocks.append(asdict(block))
-        data = {"title": document.title, "subtitle": document.subtitle, "blocks": blocks}
+        data = vars(document) | {"blocks": blocks}
         (folder / "document.json").write_text(json.dumps(data), "utf-8")
         layout = shutil.copy(bundled.ROOT / "templates/reports/document.typ", folder)
         return typst.compile(layout)
