@@ -12,7 +12,10 @@ import app.accounts.pages
 import app.annotations.api
 import app.annotations.pages
 import app.models.api
+import app.models.overlay_api
 import app.models.pages
+import app.models.training.api
+import app.models.training.pages
 import app.pool.api
 import app.pool.pages
 import app.reports.api
@@ -31,7 +34,7 @@ import app.transfer.pages
 from app import __version__, bundled
 from app.context import Context
 from app.jobs.runner import Handler, running_jobs
-from app.models.jobs import run_over_cases
+from app.models.jobs import JOBS as MODEL_JOBS
 from app.pool.sampling import draw_sample
 from app.reports.freezing import render_frozen
 from app.reports.scorer import Scorer
@@ -52,6 +55,8 @@ FEATURES = (
     app.studies.api,
     app.reports.api,
     app.models.api,
+    app.models.overlay_api,
+    app.models.training.api,
     app.transfer.api,
     app.system,
     app.accounts.pages,
@@ -63,6 +68,7 @@ FEATURES = (
     app.pool.pages,
     app.annotations.pages,
     app.models.pages,
+    app.models.training.pages,
     app.reports.pages,
     app.transfer.pages,
 )
@@ -70,8 +76,8 @@ JOBS: dict[str, Handler] = {
     "sort": sort_drop,
     "ingest": ingest_batch,
     "sample": draw_sample,
-    "inference": run_over_cases,
     "freeze": render_frozen,
+    **MODEL_JOBS,
     **TRANSFER_JOBS,
 }
 

@@ -41,6 +41,8 @@ def coverage(stack: Stack) -> Iterator[Coverage]:
             skeletons=sum(int(unit.skeletons[index]) for unit in stack.units),
             assisted=(~stack.independent[:, index, : stack.panel.experts]).sum(),
             not_declared=[target.key for target in stack.panel.targets if not rater.declares(target)],
+            trained_on=sum(why == "trained_on" for why in rater.left_out.values()),
+            not_run=sum(why == "not_run" for why in rater.left_out.values()),
         )
 
 

@@ -45,7 +45,7 @@ def answer_of(rater: Rater, entries: Sequence[Annotation], case: Case, target: T
     """`entries` are this rater's, of one round, under any of the target's keys."""
     is_device = rater.kind == "device"
     if is_device:
-        if not rater.declares(target):
+        if not rater.declares(target) or case.key in rater.left_out:
             return Answer(State.UNDECLARED)
         if not entries:
             return Answer(State.MISSED)

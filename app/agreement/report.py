@@ -64,6 +64,8 @@ class Coverage(_Row):
     skeletons: int = Field(description="Lines given as masks")
     assisted: int = Field(description="Experts' outlines that began as its proposal, and do not score it")
     not_declared: list[str]
+    trained_on: int = Field(default=0, description="Cases left out, as the model was trained on their subjects")
+    not_run: int = Field(default=0, description="Cases left out, as the model has not been run on them yet")
 
 
 class Scoped(_Row):

@@ -15,6 +15,7 @@ from app.words import name_from_key
 Key = Annotated[str, Field(min_length=1, max_length=200)]
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 Margin = Annotated[float, Field(gt=0, lt=1)]
+LeftOut = Literal["trained_on", "not_run"]
 RaterKind = Literal["expert", "trainee", "device"]
 
 
@@ -122,6 +123,9 @@ class Rater(_Part):
     centre: str | None = None
     qualifications: list[str] = []
     structures: list[str] | None = Field(default=None, description="What a device marks; all if missing")
+    left_out: dict[str, LeftOut] = Field(
+        default={}, description="Cases on which a model is not scored, and why", exclude_if=lambda cases: not cases
+    )
 
     @property
     def names(self) -> set[str]:

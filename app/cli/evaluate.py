@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from app.cli.model_choice import ModelChoice
-from app.cli.model_terminal import numbered, print_dice, print_json, progress_bar
+from app.cli.model_terminal import print_dice, print_json, progress_bar
 from app.errors import Problem
 from app.exchange.mask_objects import Foreground
 from app.unet.evaluation import evaluation, matched
 from app.unet.examples import read_picture
 from app.unet.folder import named, read_folder
+from app.unet.labels import numbered
 from app.unet.scores import dice_of
 from app.words import listed
 

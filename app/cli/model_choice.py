@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from app.cli.model_terminal import numbered
 from app.errors import Problem
 from app.exchange.mask_objects import ONLY_STRUCTURE
 from app.imaging.stills import Picture
 from app.unet.inference import Segmenter, inspect_model
+from app.unet.labels import numbered
 from app.unet.signature import MOST_STRUCTURES, Scaling, Setup
 from app.unet.starter import model_file
 

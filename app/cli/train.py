@@ -11,16 +11,19 @@ from typing import Any
 from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
-from app.cli.model_terminal import console, numbered, print_dice, print_json, progress_bar
+from app.cli.model_terminal import console, print_dice, print_json, progress_bar
 from app.errors import Problem, describe_invalid
 from app.exchange.mask_objects import Foreground
 from app.imaging.stills import jpeg_bytes
 from app.unet.card import model_card
+from app.unet.examples import read_picture
 from app.unet.folder import Folder, named, read_folder
 from app.unet.folds import Split, plan_folds
+from app.unet.labels import numbered
+from app.unet.machine import require_torch
 from app.unet.pictures import augmentation_preview, example_picture
 from app.unet.recipes import Options
-from app.unet.runs import FoldResult, final_model, require_torch, train_fold
+from app.unet.runs import FoldResult, final_model, train_fold
 from app.unet.summary import Summary, run_name, summarise
 
 RESULTS = ["model.onnx", "card.md", "result.json", "examples"]
@@ -117,5 +120,6 @@ def _write(out: Path, folder: Folder, summary: Summary, results: Sequence[FoldRe
         for rank, row in enumerate(rows, start=1):
             picture = example_picture(folder.examples[row.index], results[row.fold].found[row.index])
             (out / "examples" / f"{kind}-{rank}.jpg").write_bytes(jpeg_bytes(picture, 800))
-    preview = augmentation_preview(folder.examples[0], summary.options)
+    first = folder.examples[0]
+    preview = augmentation_preview(read_picture(first.picture), first.regions, summary.options)
     (out / "examples/augmentations.jpg").write_bytes(jpeg_bytes(preview))

@@ -5,7 +5,7 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import Any, TypeVar
@@ -30,7 +30,9 @@ class ServerStopping(BaseException):
     """Not an Exception, so that the job stays pending and runs again at the next start."""
 
 
-def isolated(produce: Callable[..., Iterator[T]], *arguments: Any, memory_mb: int | None = None) -> Iterator[T]:
+def isolated(
+    produce: Callable[..., Iterator[T]], *arguments: Any, memory_mb: int | None = None
+) -> Generator[T, None, None]:
     """Yield what `produce(*arguments)` yields in a child process."""
     receiver, sender = _processes.Pipe(duplex=False)
     child = _processes.Process(target=_child, args=(sender, produce, arguments), daemon=True)

@@ -19,7 +19,17 @@ from app.tables import Job
 Handler = Callable[[Context, str], Iterator[float]]
 
 MAX_ATTEMPTS = 3
-AT_ONCE: dict[Kind, int] = {"sort": 1, "ingest": 2, "sample": 1, "transfer": 1, "inference": 1, "freeze": 1}
+AT_ONCE: dict[Kind, int] = {
+    "sort": 1,
+    "ingest": 2,
+    "sample": 1,
+    "transfer": 1,
+    "inference": 1,
+    "overlay": 1,
+    "training": 1,
+    "fold": 1,
+    "freeze": 1,
+}
 log = logging.getLogger(__name__)
 
 

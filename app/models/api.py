@@ -1,17 +1,20 @@
 from typing import Annotated
 
-from fastapi import Query
+from fastapi import Query, Response
 from pydantic import BaseModel, ConfigDict
+from sqlalchemy import select
 
-from app.access.rules import StudyCoordinator, api_router
+from app.access.rules import CaseResults, StudyCoordinator, StudyResults, api_router
 from app.access.scoped import in_study
+from app.errors import NotFound
 from app.models import service
+from app.models.trial import Trial, try_model
 from app.studies.schemas import SeatOut
-from app.tables import Model
-from app.unet.signature import Setup, Signature
+from app.tables import Model, Rater
+from app.unet.signature import Signature
 from app.web.dependencies import Ctx, Db
 from app.web.fields import Name
-from app.web.uploads import UPLOAD_DOCS, UPLOAD_ROUTE_LIMIT, Upload
+from app.web.uploads import UPLOAD_DOCS, UPLOAD_ROUTE_LIMIT, Upload, download
 
 router = api_router("Models")
 
@@ -25,8 +28,14 @@ class ModelOut(BaseModel):
     signature: Signature
 
 
-class ModelSeat(Setup):
-    name: Name
+class Models(BaseModel):
+    items: list[ModelOut]
+
+
+@router.get("/studies/{study}/models")
+def list_models(member: StudyCoordinator, session: Db) -> Models:
+    models = session.scalars(select(Model).where(Model.study_id == member.study.id).order_by(Model.created_at))
+    return Models(items=[ModelOut.model_validate(model) for model in models])
 
 
 @router.post("/studies/{study}/models", status_code=201, max_body_size=UPLOAD_ROUTE_LIMIT, openapi_extra=UPLOAD_DOCS)
@@ -39,10 +48,47 @@ def upload_model(
     return ModelOut.model_validate(model)
 
 
+@router.post("/studies/{study}/starter-model", status_code=201)
+def add_starter(member: StudyCoordinator, session: Db, context: Ctx) -> ModelOut:
+    """Add the model that comes with Sonaccord. Its output 0 is nerve, and 1 is vessel."""
+    model = service.add_starter(session, context.storage, member)
+    session.commit()
+    return ModelOut.model_validate(model)
+
+
+@router.get("/studies/{study}/models/{model}/model.onnx", response_class=Response)
+def model_file(member: StudyResults, session: Db, context: Ctx, model: str) -> Response:
+    found = in_study(session, member, Model, model)
+    name = found.name.removesuffix(".onnx") + ".onnx"
+    return download(context.storage.path(found.file).read_bytes(), name, "application/octet-stream")
+
+
+@router.get("/studies/{study}/models/{model}/card.md", response_class=Response)
+def model_card(member: StudyResults, session: Db, model: str) -> Response:
+    found = in_study(session, member, Model, model)
+    if found.card is None:
+        raise NotFound("This model came without a card.")
+    return download(found.card.encode(), f"{found.name} card.md", "text/markdown")
+
+
+@router.post("/cases/{case}/models/{model}/trial")
+def try_on_case(member: CaseResults, session: Db, context: Ctx, model: str, body: service.StudySetup) -> Trial:
+    """Run the model on this case now, and save nothing. The keys of `outputs` are yours to choose."""
+    trial = try_model(session, context.storage, member, in_study(session, member, Model, model), body)
+    session.commit()
+    return trial
+
+
 @router.post("/studies/{study}/models/{model}/raters", status_code=201)
-def seat_model(member: StudyCoordinator, session: Db, model: str, body: ModelSeat) -> SeatOut:
+def seat_model(member: StudyCoordinator, session: Db, model: str, body: service.ModelSeat) -> SeatOut:
     """Map the model's outputs to structures, and run it over the cases as a device."""
-    setup = Setup(**body.model_dump(exclude={"name"}))
-    seat = service.seat_model(session, member, in_study(session, member, Model, model), name=body.name, setup=setup)
+    seat = service.seat_model(session, member, in_study(session, member, Model, model), body)
     session.commit()
     return SeatOut(id=seat.id, code=seat.code)
+
+
+@router.post("/studies/{study}/raters/{seat}/run", status_code=202)
+def run_model(member: StudyCoordinator, session: Db, seat: str) -> None:
+    """Run a model over the cases that it has not answered."""
+    service.run_model(session, member, in_study(session, member, Rater, seat))
+    session.commit()

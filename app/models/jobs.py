@@ -1,49 +1,76 @@
-"""The inference job: one model over all of a study's cases."""
+"""Running a model: over the study's cases, and over a clip."""
 
 from collections.abc import Iterator
 
-from pydantic import ValidationError
-from sqlalchemy import select
+from sqlalchemy import select, update
 
-from app.annotations.schemas import Save
-from app.annotations.service import save_answer
+from app.annotations.readings import lock_reading
 from app.context import Context
-from app.errors import Problem
-from app.geometry.region import Region
 from app.jobs.isolation import isolated
+from app.jobs.runner import Handler
+from app.models.answers import save_frame
+from app.models.overlay_files import frame_of
+from app.models.regions import runnable, setup_on
+from app.models.segmenting import MEMORY_MB
+from app.models.training.jobs import advance_training, train_run
+from app.scans.cases import stored_clip
+from app.studies.independence import Fold, Independence, cases_left_out
 from app.studies.protocol import protocol_of
-from app.tables import Case, Model, Rater, Study
+from app.tables import Case, Overlay, Rater, Scan, Study
 from app.tables.scans import IS_SCORED
-from app.unet.signature import Setup, Signature
+from app.unet.signature import Setup
+
+CASES_PER_COMMIT = 20  # Experts' saves wait for each commit.
 
 
 def run_over_cases(context: Context, seat_id: str) -> Iterator[float]:
-    from app.unet.inference import segment_stills  # Keeps onnxruntime out of a server that has no models.
-
+    """Each case that still lacks an answer, by the version that never saw its subject."""
+    storage = context.storage
     with context.session() as session:
         if (seat := session.get(Rater, seat_id)) is None:
             return
-        model, protocol = (session.get_one(Model, seat.model_id), protocol_of(session.get_one(Study, seat.study_id)))
+        protocol, independence = protocol_of(session.get_one(Study, seat.study_id)), Independence.of(session, seat)
         cases = session.scalars(select(Case).where(Case.study_id == seat.study_id, IS_SCORED)).all()
-    setup, storage = Setup.model_validate(seat.model_setup), context.storage
-    stills = [storage.path(case.still_file) for case in cases]
-    found = isolated(segment_stills, storage.path(model.file), Signature(**model.signature), setup, stills)
+        left_out = cases_left_out(session, seat, cases)
+    by_fold: dict[Fold, list[Case]] = {}
+    for case in cases:
+        if left_out.get(case.key) == "not_run":
+            by_fold.setdefault(independence.fold_for(case.scan), []).append(case)
     answers = []
-    for done, (case, regions) in enumerate(zip(cases, found, strict=True), start=1):
-        asked = {key for part in protocol.structures_in(case) for key in (part.key, part.group)}
-        answers += [(case, key, _answer(case, region)) for key, region in regions.items() if key in asked]
-        yield done / len(cases)
-
-    # All at once: a report made halfway through would count the remaining cases as misses.
-    with context.session() as session:
-        if session.get(Rater, seat_id):
-            for case, key, answer in answers:
-                save_answer(session, protocol, seat, case, key, answer, source="model")
+    for fold, chosen in by_fold.items():
+        model = runnable(storage, independence, fold, Setup.model_validate(seat.model_setup))
+        found = isolated(model.on_stills, [storage.path(case.still_file) for case in chosen], memory_mb=MEMORY_MB)
+        for case, regions in zip(chosen, found, strict=True):
+            answers.append((case, fold, frame_of(regions)))
+            yield len(answers) / len(left_out)
+    for start in range(0, len(answers), CASES_PER_COMMIT):
+        with context.session() as session:
+            if session.get(Rater, seat_id) is None:
+                return
+            for case, fold, frame in answers[start : start + CASES_PER_COMMIT]:
+                lock_reading(session, seat, case).fold = fold
+                save_frame(session, protocol, seat, case, frame, source="model")
             session.commit()
 
 
-def _answer(case: Case, region: Region) -> Save:
-    try:
-        return Save(state="drawn", shapes=[region.to_shape()])
-    except ValidationError:
-        raise Problem(f"On {case.key} the model's mask is mere speckle. Check how its input is scaled.") from None
+def run_over_clip(context: Context, overlay_id: str) -> Iterator[float]:
+    storage = context.storage
+    with context.session() as session:
+        if (overlay := session.get(Overlay, overlay_id)) is None:
+            return
+        seat, scan = session.get_one(Rater, overlay.rater_id), session.get_one(Scan, overlay.scan_id)
+        model = runnable(storage, Independence.of(session, seat), overlay.fold, setup_on(session, seat, scan))
+        clip = stored_clip(storage, scan)
+    for count in isolated(model.store_overlay, clip, storage, overlay.file(), memory_mb=MEMORY_MB):
+        yield count / len(clip.times)
+    with context.session() as session:
+        session.execute(update(Overlay).where(Overlay.id == overlay_id).values(ready=True))
+        session.commit()
+
+
+JOBS: dict[str, Handler] = {
+    "inference": run_over_cases,
+    "overlay": run_over_clip,
+    "training": advance_training,
+    "fold": train_run,
+}

@@ -1,34 +1,104 @@
 from fastapi import Request, Response
+from sqlalchemy import select
+from sqlalchemy.orm import Session
 
-from app.access.rules import StudyCoordinator, page_router
+from app.access.membership import Member
+from app.access.rules import CaseResults, StudyCoordinator, page_router
 from app.access.scoped import in_study
 from app.agreement.study import targets_of
-from app.models import service
+from app.annotations.queries import structures_for
+from app.errors import NotFound
+from app.jobs.queue import latest_jobs
+from app.models import api, overlay_api
+from app.models.trial import likely_outputs
+from app.studies.independence import Independence, cases_left_out
 from app.studies.protocol import protocol_of
-from app.tables import Model, Rater
+from app.tables import Case, Model, Overlay, Rater, Training
+from app.tables.scans import IS_SCORED
 from app.unet.signature import Signature
-from app.web.dependencies import Db
+from app.web.dependencies import Ctx, Db
 from app.web.templating import go_to, page
 
 router = page_router()
 
 
+@router.post("/studies/{study}/starter-model")
+def add_starter(member: StudyCoordinator, session: Db, context: Ctx) -> Response:
+    return go_to(f"/studies/{member.study.id}/models/{api.add_starter(member, session, context).id}")
+
+
 @router.get("/studies/{study}/models/{model}")
 def mapping_form(member: StudyCoordinator, request: Request, session: Db, model: str) -> Response:
     found, protocol = in_study(session, member, Model, model), protocol_of(member.study)
+    signature, independence = Signature(**found.signature), Independence(session, found)
+    cases = session.scalars(select(Case).where(Case.study_id == found.study_id, ~Case.excluded)).all()
+    trained_on = [case for case in cases if not case.practice and not independence.folds_for(case.scan)]
+    by_frames = Independence(session, found, ids_name_other_people=True)
     return page(
         request,
         "models/mapping.html",
         member=member,
         model=found,
-        signature=Signature(**found.signature),
+        signature=signature,
         protocol=protocol,
         targets=targets_of(protocol.in_use),
+        likely=likely_outputs(signature.origin, protocol),
+        cases=sorted(cases, key=lambda case: (case.scan.built_in, not case.practice, case.key)),
+        trained_on=len(trained_on),
+        only_by_id=any(by_frames.folds_for(case.scan) for case in trained_on),
+        training=session.get(Training, found.id),
     )
 
 
 @router.post("/studies/{study}/seats/{seat}/run")
 def run_again(member: StudyCoordinator, session: Db, seat: str) -> Response:
-    service.run_model(session, member, in_study(session, member, Rater, seat))
-    session.commit()
+    api.run_model(member, session, seat)
     return go_to(f"/studies/{member.study.id}/devices")
+
+
+@router.get("/studies/{study}/seats/{seat}/overlays")
+def overlay_list(member: StudyCoordinator, request: Request, session: Db, seat: str) -> Response:
+    device = in_study(session, member, Rater, seat)
+    cases = _cases_marked(session, member, device)
+    overlays = session.scalars(select(Overlay).where(Overlay.rater_id == device.id)).all()
+    return page(
+        request,
+        "models/overlays.html",
+        member=member,
+        seat=device,
+        model=session.get(Model, device.model_id) if device.model_id else None,
+        cases=cases,
+        left_out=cases_left_out(session, device, cases) if device.model_id else {},
+        overlays={overlay.scan_id: overlay for overlay in overlays},
+        jobs=latest_jobs(session, [device.id, *(overlay.id for overlay in overlays)]),
+        regions=protocol_of(member.study).region_names,
+    )
+
+
+@router.post("/studies/{study}/seats/{seat}/overlays")
+def run_on_every_clip(member: StudyCoordinator, session: Db, seat: str) -> Response:
+    overlay_api.run_on_every_clip(member, session, seat)
+    return go_to(f"/studies/{member.study.id}/seats/{seat}/overlays")
+
+
+@router.get("/cases/{case}/overlays/{seat}")
+def player(member: CaseResults, request: Request, session: Db, seat: str) -> Response:
+    device = in_study(session, member, Rater, seat)
+    cases, key = _cases_marked(session, member, device), member.case.key
+    return page(
+        request,
+        "models/player.html",
+        member=member,
+        seat=device,
+        case=member.case,
+        previous=next((case for case in reversed(cases) if case.key < key), None),
+        following=next((case for case in cases if case.key > key), None),
+    )
+
+
+def _cases_marked(session: Session, member: Member, device: Rater) -> list[Case]:
+    if device.kind != "device":
+        raise NotFound("That seat is not a device's.")
+    protocol = protocol_of(member.study)
+    cases = session.scalars(select(Case).where(Case.study_id == member.study.id, IS_SCORED))
+    return sorted((case for case in cases if structures_for(protocol, device, case)), key=lambda case: case.key)

@@ -1,6 +1,8 @@
 import hashlib
 from pathlib import Path
 
+from pydantic import Field
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from app.access.membership import Member
@@ -9,46 +11,76 @@ from app.db import new_id
 from app.errors import Conflict, Problem
 from app.jobs.isolation import isolated
 from app.jobs.queue import enqueue, latest_jobs
+from app.models.segmenting import MEMORY_MB, signature_of
 from app.storage import Storage
 from app.studies.seats import add_seat
+from app.studies.service import lock_study
 from app.tables import Model, Rater
 from app.unet.signature import Setup, Signature
+from app.unet.starter import STARTER, STARTER_CARD
+from app.web.fields import Name
 
 MAX_MODEL_MB = 1000
 
 
-def add_model(session: Session, storage: Storage, member: Member, *, upload: Path, name: str) -> Model:
-    from app.unet.inference import inspect_model  # Keeps onnxruntime out of a server that has no models.
+class StudySetup(Setup):
+    ids_name_other_people: bool = Field(
+        default=False, description="True if this study gives other people the ids that the model was trained under"
+    )
 
+
+class ModelSeat(StudySetup):
+    name: Name
+
+
+def add_model(session: Session, storage: Storage, member: Member, *, upload: Path, name: str) -> Model:
+    """The same file again gives the same model, so that one trained here keeps its folds."""
     if upload.stat().st_size > MAX_MODEL_MB * 10**6:
         raise Problem(f"A model may be at most {MAX_MODEL_MB:,} MB.")
-    [signature] = isolated(inspect_model, upload)
-    with upload.open("rb") as file:
-        digest = hashlib.file_digest(file, "sha256").hexdigest()
+    digest = sha256_of(upload)
+    if known := session.scalar(select(Model).filter_by(study_id=member.study.id, sha256=digest).limit(1)):
+        return known
+    [signature] = isolated(signature_of, upload, memory_mb=MEMORY_MB)
     model = Model(id=new_id(), study_id=member.study.id, name=name, sha256=digest, signature=signature.model_dump())
     storage.move_in(model.file, upload)
     session.add(model)
-    put_on_record(session, member, "Uploaded a model", f"{name}, SHA-256 {digest}")
+    put_on_record(session, member, "Added a model", f"{name}, SHA-256 {digest}")
     return model
 
 
-def seat_model(session: Session, member: Member, model: Model, *, name: str, setup: Setup) -> Rater:
-    """Give the model a device seat. It runs now, or when the study opens."""
-    outputs = Signature(**model.signature).outputs
-    for key, number in setup.outputs.items():
-        if outputs is not None and number >= outputs:
-            raise Problem(f"{key}: there is no output {number}. The model's are numbered 0 to {outputs - 1}.")
-    seat = add_seat(session, member, kind="device", name=name, structures=list(setup.outputs))
-    seat.model_id, seat.model_setup = model.id, setup.model_dump()
+def add_starter(session: Session, storage: Storage, member: Member) -> Model:
+    """A copy, so that an upgrade cannot change a device that has results."""
+    with storage.scratch_folder() as scratch:
+        (copy := Path(scratch, STARTER.name)).write_bytes(STARTER.read_bytes())
+        model = add_model(session, storage, member, upload=copy, name="Starter model")
+    model.card = STARTER_CARD.read_text("utf-8")
+    return model
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def seat_model(session: Session, member: Member, model: Model, wanted: ModelSeat) -> Rater:
+    """Give the model a device seat, which keeps this model and setup for good. It runs now, or when the study opens."""
+    setup = wanted.fitted_to(Signature(**model.signature))
+    seat = add_seat(session, member, kind="device", name=wanted.name, structures=list(setup.outputs))
+    seat.model_id, seat.model_setup = model.id, setup.model_dump(exclude={"name"})
+    if wanted.ids_name_other_people:
+        put_on_record(session, member, "Said that a model's training ids name other people", seat.code)
     if member.study.state != "draft":
         run_model(session, member, seat)
     return seat
 
 
 def run_model(session: Session, member: Member, seat: Rater) -> None:
-    job = latest_jobs(session, [seat.id]).get(seat.id)
+    """Over the cases that it has not answered."""
+    lock_study(session, member.study)
+    if not seat.model_id:
+        raise Conflict(f"{seat.name} is not a model that runs here.")
     if member.study.state != "open":
-        raise Conflict("A model runs only while the study is open.")
-    if not seat.model_id or (job and job.state != "failed"):
-        raise Conflict("Only a model whose run failed can be run again.")
-    enqueue(session, kind="inference", study_id=seat.study_id, target_id=seat.id)
+        raise Conflict("A model answers only while the study is open.")
+    job = latest_jobs(session, [seat.id]).get(seat.id)
+    if not job or job.state != "queued":
+        enqueue(session, kind="inference", study_id=seat.study_id, target_id=seat.id)

@@ -11,6 +11,7 @@ from app.agreement import study as held
 from app.annotations.schemas import SHAPES
 from app.pool.flow import flow_of
 from app.storage import Storage
+from app.studies.independence import cases_left_out
 from app.studies.protocol import protocol_of
 from app.tables import Annotation, Case, Rater, Reading, Revision, Subject
 from app.tables.annotations import IS_CURRENT
@@ -29,6 +30,8 @@ class Loader:
 
     def load(self, session: Session, storage: Storage) -> tuple[held.Study, dict[str, Path]]:
         """The study and its stills. Unchanged cases keep the very same annotation objects."""
+        # Before the answers, so that one which a model gives meanwhile is left out, and not taken for a miss.
+        left_out = self._left_out(session)
         # Annotations first: whatever they refer to existed before them, so the later reads find it.
         self._refresh(session)
         study = session.get_one(tables.Study, self.study_id)
@@ -36,7 +39,8 @@ class Loader:
         cases = session.scalars(select(Case).where(Case.study_id == study.id, IS_SCORED).order_by(Case.key)).all()
         subjects = session.scalars(select(Subject).where(Subject.study_id == study.id).order_by(Subject.code)).all()
         seats = select(Rater).where(Rater.study_id == study.id, Rater.kind.in_(DRAWING_KINDS)).order_by(Rater.code)
-        raters = [_rater(seat, {part.key for part in protocol.in_use}) for seat in session.scalars(seats)]
+        in_use = {part.key for part in protocol.in_use}
+        raters = [_rater(seat, in_use, left_out.get(seat.id, {})) for seat in session.scalars(seats)]
         codes, subject_codes = ({rater.key for rater in raters}, {subject.id: subject.code for subject in subjects})
         scanned = {case.scan.subject_id for case in cases}
         annotations = [
@@ -56,6 +60,11 @@ class Loader:
             annotations=annotations,
         )
         return loaded, {case.key: storage.path(case.still_file) for case in cases}
+
+    def _left_out(self, session: Session) -> dict[str, dict[str, held.LeftOut]]:
+        models = session.scalars(select(Rater).where(Rater.study_id == self.study_id, Rater.model_id.is_not(None)))
+        cases = select(Case).where(Case.study_id == self.study_id, IS_SCORED)
+        return {seat.id: cases_left_out(session, seat, session.scalars(cases).all()) for seat in models.all()}
 
     def _refresh(self, session: Session) -> None:
         query = (
@@ -128,7 +137,7 @@ def _case(case: Case, subject: str | None) -> held.Case:
     )
 
 
-def _rater(seat: Rater, in_use: set[str]) -> held.Rater:
+def _rater(seat: Rater, in_use: set[str], left_out: dict[str, held.LeftOut]) -> held.Rater:
     """People's names stay behind."""
     return held.Rater.model_validate(
         {
@@ -138,5 +147,6 @@ def _rater(seat: Rater, in_use: set[str]) -> held.Rater:
             "centre": seat.centre,
             "qualifications": seat.qualifications,
             "structures": seat.structures and [key for key in seat.structures if key in in_use],
+            "left_out": left_out,
         }
     )

@@ -19,6 +19,7 @@ from app.studies import seats
 from app.studies.progress import case_count, seat_progress
 from app.studies.protocol import protocol_of
 from app.tables import Coordinator, Model, Rater, User
+from app.tables.models import overlays_folder
 from app.web.dependencies import Ctx, Db
 from app.web.fields import Name, OptionalName, Prose
 from app.web.templating import go_to, page
@@ -143,8 +144,9 @@ def renew(member: StudyCoordinator, request: Request, session: Db, context: Ctx,
 
 
 @router.post("/studies/{study}/seats/{seat}/remove")
-def remove(member: StudyCoordinator, session: Db, seat: str) -> Response:
+def remove(member: StudyCoordinator, session: Db, context: Ctx, seat: str) -> Response:
     rater = in_study(session, member, Rater, seat)
     seats.remove_seat(session, member, rater)
     session.commit()
+    context.storage.delete_folder(overlays_folder(rater.study_id, rater.id))
     return go_to(_page_of(rater))

@@ -5,7 +5,7 @@ from app.tables.annotations import Annotation, Exposure, Reading, Revision
 from app.tables.assessments import Assessment
 from app.tables.jobs import Job
 from app.tables.measurements import Measurement
-from app.tables.models import Model
+from app.tables.models import Model, Overlay, Training, TrainingRun
 from app.tables.reports import FrozenReport
 from app.tables.scans import Case, Drop, Review, Scan, ScanName, Site, Subject
 from app.tables.studies import Coordinator, Event, Rater, Study
@@ -24,6 +24,7 @@ __all__ = [
     "Link",
     "Measurement",
     "Model",
+    "Overlay",
     "Rater",
     "Reading",
     "Review",
@@ -33,5 +34,7 @@ __all__ = [
     "Site",
     "Study",
     "Subject",
+    "Training",
+    "TrainingRun",
     "User",
 ]

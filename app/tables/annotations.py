@@ -17,6 +17,7 @@ class Reading(Base):
     case_id: Mapped[str] = mapped_column(ForeignKey("cases.id"), index=True)
     round: Mapped[int] = mapped_column(default=1)
     version: Mapped[int] = mapped_column(default=0)  # Rises with each change that could alter a score.
+    fold: Mapped[int | None]  # Where a fold of the seat's model answered, rather than the model itself.
     submitted_at: Mapped[datetime | None]
     comment: Mapped[str] = mapped_column(default="")
     comment_revision: Mapped[int] = mapped_column(default=0)

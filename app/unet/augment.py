@@ -9,7 +9,8 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 from PIL import Image, ImageFilter
 
-from app.unet.examples import Example, read_picture
+from app.geometry.region import Region
+from app.imaging.stills import Picture
 
 Size = tuple[int, int]  # Width and height.
 Points = NDArray[np.complex128]  # x + iy from the picture's centre, as shares of its longer side.
@@ -28,13 +29,14 @@ class Sample:
     known: list[bool]
 
     @classmethod
-    def of(cls, example: Example, structures: Sequence[str], size: Size, scale: float = OVERSAMPLING) -> "Sample":
+    def of(
+        cls, picture: Picture, regions: Sequence[Region | None], size: Size, scale: float = OVERSAMPLING
+    ) -> "Sample":
         def shrunk(image: Image.Image) -> Image.Image:
             return image.convert("L").resize((int(size[0] * scale), int(size[1] * scale)), Image.Resampling.BILINEAR)
 
-        regions = [example.regions.get(key) for key in structures]
         return cls(
-            shrunk(Image.fromarray(read_picture(example.picture))),
+            shrunk(Image.fromarray(picture)),
             [shrunk(Image.fromarray(region.to_array())) if region and region.area else None for region in regions],
             [region is not None for region in regions],
         )

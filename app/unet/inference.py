@@ -17,7 +17,6 @@ from app.geometry.region import Region
 from app.imaging.phantom import practice_phantom
 from app.imaging.stills import Picture
 from app.unet.areas import enlarged, without_doubts, without_islands
-from app.unet.examples import read_picture
 from app.unet.machine import cores
 from app.unet.signature import FREE_SIZE, METADATA_KEY, Origin, Setup, Signature
 
@@ -101,10 +100,6 @@ class Segmenter:
         name = origin.structures[number]
         region = enlarged(without_doubts(lead, origin.least_peak[name]) if name in origin.least_peak else lead, size)
         return without_islands(region) if name in origin.tidied else region
-
-
-def segment_stills(path: Path, signature: Signature, setup: Setup, stills: list[Path]) -> Iterator[dict[str, Region]]:
-    return map(Segmenter(path, signature, setup), map(read_picture, stills))
 
 
 def _origin(model: onnx.ModelProto, outputs: int) -> Origin | None:

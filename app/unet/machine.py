@@ -5,10 +5,13 @@ import os
 import platform
 import sys
 from contextlib import suppress
+from importlib.util import find_spec
 from math import ceil
 from pathlib import Path
 
 import psutil
+
+from app.errors import Problem
 
 MOST_THREADS = 8  # These networks are too small to gain from more.
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
@@ -27,7 +30,8 @@ def cores() -> int:
 
 def lower_priority() -> None:
     """For good, and for the threads started after it: call it first thing in a process of its own."""
-    psutil.Process().nice(psutil.IDLE_PRIORITY_CLASS if sys.platform == "win32" else 19)
+    with suppress(psutil.AccessDenied):  # It is lower already.
+        psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS if sys.platform == "win32" else 10)
 
 
 def keep_freed_memory() -> None:
@@ -35,3 +39,12 @@ def keep_freed_memory() -> None:
     if platform.libc_ver()[0] == "glibc":
         for setting, size in ((M_TRIM_THRESHOLD, 2**30), (M_MMAP_THRESHOLD, 2**25)):
             ctypes.CDLL(None).mallopt(setting, size)
+
+
+def can_train() -> bool:
+    return find_spec("torch") is not None
+
+
+def require_torch() -> None:
+    if not can_train():
+        raise Problem("Training needs PyTorch, which is not installed. Add it with: make install EXTRAS=train")

@@ -9,9 +9,9 @@ from scipy.ndimage import binary_erosion
 
 from app.geometry.region import Region
 from app.imaging.stills import Picture
-from app.unet.augment import OVERSAMPLING, Sample, augmented
+from app.unet.augment import Sample, augmented
 from app.unet.examples import Example, read_picture
-from app.unet.recipes import Options
+from app.unet.recipes import Choices
 
 COLOURS = ["#f0e442", "#ff5a5f", "#56b4e9", "#00c896", "#e69f00", "#cc79a7"]
 TILE = 256
@@ -45,25 +45,23 @@ def example_picture(example: Example, found: Mapping[str, Region], colours: Mapp
 
 
 def augmentation_preview(
-    example: Example, options: Options, colours: Mapping[str, str] | None = None, seed: int = 0
+    picture: Picture, regions: Mapping[str, Region | None], options: Choices, seed: int = 0
 ) -> Picture:
     """Labelled tiles: the example, each of the recipe's changes alone, then all by chance, as in training."""
-    structures, random = list(example.regions), np.random.default_rng(seed)
-    height, width = read_picture(example.picture).shape[:2]
+    structures, random = list(regions), np.random.default_rng(seed)
+    height, width = picture.shape[:2]
     size = TILE, int(np.clip(2 * round(TILE * height / width / 2), TILE // 4, 2 * TILE))
-    sample = Sample.of(example, structures, size, OVERSAMPLING)
+    sample = Sample.of(picture, list(regions.values()), size)
     tiles = [("original", {}), *((name, {name: 1.0}) for name in options.augmentations)]
     tiles += [("together", options.augmentations)] * (TILES_ACROSS - len(tiles) % TILES_ACROSS)
     sheet = Image.new("RGB", (TILES_ACROSS * size[0], len(tiles) // TILES_ACROSS * size[1]))
     for place, (name, chances) in enumerate(tiles):
-        tile = _tile(*augmented(sample, size, chances, random), structures, colours)
+        tile = _tile(*augmented(sample, size, chances, random), structures)
         ImageDraw.Draw(tile).text((6, 4), name, "white", font_size=15, stroke_width=2, stroke_fill="black")
         sheet.paste(tile, (place % TILES_ACROSS * size[0], place // TILES_ACROSS * size[1]))
     return np.asarray(sheet)
 
 
-def _tile(
-    picture: np.ndarray, masks: np.ndarray, structures: Sequence[str], colours: Mapping[str, str] | None
-) -> Image.Image:
+def _tile(picture: np.ndarray, masks: np.ndarray, structures: Sequence[str]) -> Image.Image:
     regions = {key: Region.from_array(mask > 0.5) for key, mask in zip(structures, masks, strict=True)}
-    return Image.fromarray(overlaid((picture * 255).astype(np.uint8)[..., None].repeat(3, 2), regions, colours, 0))
+    return Image.fromarray(overlaid((picture * 255).astype(np.uint8)[..., None].repeat(3, 2), regions, opacity=0))

@@ -50,7 +50,7 @@ RECIPES = {
 }
 
 
-class Options(BaseModel):
+class Choices(BaseModel):
     """What is left out comes from the recipe. Given both epochs and minutes, training ends at the first reached."""
 
     recipe: Literal["fast", "paper"] = "fast"
@@ -62,9 +62,6 @@ class Options(BaseModel):
     size: Annotated[int, Field(ge=64, le=1024, multiple_of=STRIDE)] | None = Field(
         default=None, description="The side of the network's input"
     )
-    threads: Annotated[int, Field(ge=1, le=256)] | None = None
-    low_priority: bool = Field(default=False, description="For the whole process, and for good")
-    labels: dict[str, int] = Field(default={}, description="Each structure's value in the masks, to note in the model")
 
     @property
     def fold_count(self) -> int:
@@ -83,6 +80,11 @@ class Options(BaseModel):
     def augmentations(self) -> dict[str, float]:
         chances = RECIPES[self.recipe].augmentations
         return {name: chance for name, chance in chances.items() if self.mirror or name != "mirror"}
+
+
+class Options(Choices):
+    threads: Annotated[int, Field(ge=1, le=256)] | None = None
+    labels: dict[str, int] = Field(default={}, description="Each structure's value in the masks, to note in the model")
 
 
 def input_size(training: Sequence[Example], options: Options, seconds: float | None = None) -> Size:

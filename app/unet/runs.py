@@ -3,18 +3,16 @@
 import hashlib
 import time
 from collections.abc import Iterator, Sequence
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, Any
 
 import numpy as np
 from pydantic import BaseModel, Field, PlainSerializer, PlainValidator
 
-from app.errors import Problem
 from app.geometry.region import Region
 from app.unet.examples import Example
 from app.unet.folds import Split
-from app.unet.machine import lower_priority
+from app.unet.machine import require_torch
 from app.unet.recipes import Options
 from app.unet.scores import Dice
 
@@ -76,36 +74,25 @@ def train_fold(
         yield result
         return
     require_torch()
-    if options.low_priority:
-        lower_priority()
     from app.unet.training.run import Run
 
     if seconds is None and options.seconds:
         seconds = options.seconds / len(plan)
     folder.mkdir(parents=True, exist_ok=True)
-    _result_file(folder, fold).unlink(missing_ok=True)
-    checkpoint = folder / f"run-{fold}.checkpoint"
+    result_file(folder, fold).unlink(missing_ok=True)
+    checkpoint = checkpoint_file(folder, fold)
     run = Run(examples, plan[fold], fold, options, fingerprint, checkpoint, seconds, started)
     yield from run.train()
     for item in run.finish(fold_model(folder, fold)):
         if isinstance(item, FoldResult):
-            write_whole(_result_file(folder, fold), item.model_dump_json().encode())
+            write_whole(result_file(folder, fold), item.model_dump_json().encode())
             checkpoint.unlink(missing_ok=True)
         yield item
 
 
-def can_train() -> bool:
-    return find_spec("torch") is not None
-
-
-def require_torch() -> None:
-    if not can_train():
-        raise Problem("Training needs PyTorch, which is not installed. Add it with: make install EXTRAS=train")
-
-
 def fold_result(folder: Path, fold: int) -> FoldResult | None:
     """None until that run has finished."""
-    file = _result_file(folder, fold)
+    file = result_file(folder, fold)
     return FoldResult.model_validate_json(file.read_bytes()) if file.exists() else None
 
 
@@ -124,13 +111,17 @@ def write_whole(path: Path, content: bytes) -> None:
     partial.replace(path)
 
 
-def _result_file(folder: Path, fold: int) -> Path:
+def result_file(folder: Path, fold: int) -> Path:
     return folder / f"run-{fold}.json"
+
+
+def checkpoint_file(folder: Path, fold: int) -> Path:
+    return folder / f"run-{fold}.checkpoint"
 
 
 def _fingerprint(examples: Sequence[Example], split: Split, options: Options) -> str:
     """Tells this run's files from those of a run on other outlines or with other options."""
-    digest = hashlib.sha256(f"{split}{options.model_dump_json(exclude={'threads', 'low_priority'})}".encode())
+    digest = hashlib.sha256(f"{split}{options.model_dump_json(exclude={'threads'})}".encode())
     for example in examples:
         digest.update(repr((example.pixel_hash, example.subject)).encode())
         for key, region in example.regions.items():

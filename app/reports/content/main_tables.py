@@ -101,6 +101,11 @@ def _left_out_by_devices(report: Report) -> str:
         if row.not_declared:
             structures = listed(scope_name(report, "structure", key) for key in row.not_declared)
             notes.append(f"{name} does not mark {structures}, which its rows leave out and the experts’ rows include.")
+        if row.trained_on:
+            cases = counted(row.trained_on, "case")
+            notes.append(f"{name} is not scored on {cases} of subjects that it was trained on.")
+        if row.not_run:
+            notes.append(f"{name} has yet to be run on {counted(row.not_run, 'case')}, which its rows leave out.")
         if row.assisted:
             notes.append(f"{name} is not scored against the {counted(row.assisted, 'outline')} that it proposed.")
     return " ".join(notes)

@@ -105,6 +105,10 @@ def _against_experts(report: Report, coverage: Coverage, *, briefly: bool) -> It
         gaps.append(f"gave no answer for {counted(coverage.missed, 'structure')} that it declares (scored as missed)")
     if coverage.not_declared:
         gaps.append(f"does not mark {listed(scope_name(report, 'structure', key) for key in coverage.not_declared)}")
+    if coverage.trained_on:
+        gaps.append(f"is not scored on {counted(coverage.trained_on, 'case')} of subjects that it was trained on")
+    if coverage.not_run:
+        gaps.append(f"has yet to be run on {counted(coverage.not_run, 'case')}")
     if gaps:
         yield f"{report.label(coverage.rater)} {listed(gaps)}."
 

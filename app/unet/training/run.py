@@ -15,7 +15,7 @@ from pydantic import BaseModel
 from app.agreement.intervals import mean_of_scored, ratio
 from app.errors import Problem
 from app.unet.augment import Sample, Size, Values, augmented
-from app.unet.examples import Example, structures_of
+from app.unet.examples import Example, read_picture, structures_of
 from app.unet.folds import Split
 from app.unet.machine import cores, keep_freed_memory
 from app.unet.recipes import RECIPES, Options, input_size
@@ -112,7 +112,9 @@ class Run:
         )
 
     def _sample(self, index: int, **scale: float) -> Sample:
-        return Sample.of(self.examples[index], self.structures, self.standing.size, **scale)
+        example = self.examples[index]
+        regions = [example.regions.get(key) for key in self.structures]
+        return Sample.of(read_picture(example.picture), regions, self.standing.size, **scale)
 
     def _step(self, training: Sequence[Sample]) -> float:
         """Its randomness depends only on the seed and the step, so a resumed run goes on exactly as it would have."""
