@@ -3,11 +3,10 @@
 from collections.abc import Iterable
 
 from sqlalchemy import select
-from sqlalchemy.dialects.sqlite import insert
 from sqlalchemy.orm import Session
 
 from app.access.membership import Member
-from app.db import now
+from app.db import now, upsert
 from app.tables import Exposure
 
 
@@ -18,4 +17,4 @@ def record_frames_shown(session: Session, member: Member, what: str, frame_hashe
     wanted, user = set(frame_hashes), member.user.id
     seen = session.scalars(select(Exposure.frame_hash).where(Exposure.user_id == user, Exposure.frame_hash.in_(wanted)))
     if rows := [{"user_id": user, "frame_hash": each, "shown": what, "at": now()} for each in wanted - set(seen)]:
-        session.execute(insert(Exposure).on_conflict_do_nothing(), rows)
+        session.execute(upsert(session, Exposure).on_conflict_do_nothing(), rows)

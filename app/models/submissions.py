@@ -70,7 +70,9 @@ def _store(
 ) -> Iterator[tuple[int, Frame] | None]:
     """In a child process. Yields once for each frame, with the frame if it is wanted."""
     frames, again = tee(_frames(upload, expected))
-    for count, frame in zip(write_overlay(storage, folder, frames, expected.width, expected.height), again, strict=True):
+    for count, frame in zip(
+        write_overlay(storage, folder, frames, expected.width, expected.height), again, strict=True
+    ):
         yield (count - 1, frame) if count - 1 in wanted else None
 
 

@@ -62,6 +62,9 @@ class Choices(BaseModel):
     size: Annotated[int, Field(ge=64, le=1024, multiple_of=STRIDE)] | None = Field(
         default=None, description="The side of the network's input"
     )
+    threads: Annotated[int, Field(ge=1, le=64)] | None = Field(
+        default=None, description="By default, one for each core"
+    )
 
     @property
     def fold_count(self) -> int:
@@ -83,7 +86,6 @@ class Choices(BaseModel):
 
 
 class Options(Choices):
-    threads: Annotated[int, Field(ge=1, le=256)] | None = None
     labels: dict[str, int] = Field(default={}, description="Each structure's value in the masks, to note in the model")
 
 

@@ -1,10 +1,17 @@
 import numpy as np
+import onnx
 import pytest
 
+from app.errors import Conflict
+from app.imaging.stills import as_rgb, pixel_hash
+from app.models.regions import regions_for_case
+from app.tables import Case, Rater
+from app.unet.signature import METADATA_KEY, Origin
+from tests.models.inside import inside
 from tests.support.media import brightness_model, image_bytes
 from tests.support.server import wait_for
 from tests.support.site import drawn, ok
-from tests.support.studies import box, row, summary
+from tests.support.studies import box, report_of, row, summary
 
 
 @pytest.mark.parametrize("opens_first", [True, False])
@@ -36,3 +43,55 @@ def test_a_file_that_is_no_model_is_refused(site):
     study = site.draft(0)
     assert "not an ONNX file" in study.api("POST", "/models", content=b"Dear colleague").json()["detail"]
     assert not (site.server.data / "files" / study.id).exists()
+
+
+def block(shade):
+    picture = np.full((64, 64), shade, np.uint8)
+    picture[16:32, 16:48] = 255
+    return picture
+
+
+def test_a_model_is_never_scored_or_measured_on_a_subject_that_it_was_trained_on(site):
+    study = site.draft([image_bytes(block(shade)) for shade in (11, 12, 13)])
+    for index, subject in enumerate(["known", "known", "new"]):
+        ok(study.change_scan(index, subject=subject))
+    study.open()
+    cases = [case["id"] for case in sorted(study.api("GET", "/cases").json()["items"], key=lambda case: case["key"])]
+    expert = study.expert()
+    for case in cases:
+        expert.finish(case, nerve=drawn(box(16, 16, 48, 32)))
+    origin = Origin(structures=["dark", "bright"], recipe="fast", pictures=[pixel_hash(as_rgb(block(11)))])
+    onnx.helper.set_model_props(file := brightness_model(), {METADATA_KEY: origin.model_dump_json()})
+    model = ok(study.api("POST", "/models", content=file.SerializeToString())).json()["id"]
+    assert "the subjects of 2 cases" in study.coordinator.get(f"/studies/{study.id}/models/{model}").text
+    seat = ok(study.api("POST", f"/models/{model}/raters", json={"name": "M", "outputs": {"nerve": 1}})).json()
+
+    [coverage] = wait_for(lambda: study.report()["coverage"])
+    assert (coverage["analysed"], coverage["missed"], coverage["trained_on"]) == (1, 0, 2)
+    assert summary(study.report(), comparison="device-expert", key="nerve")["mean"] == 1
+    assert report_of(study.api("GET", "/study.json").json())["coverage"] == [coverage]
+    with inside(site) as (session, storage):
+        device = session.get(Rater, seat["id"])
+        assert regions_for_case(session, storage, device, session.get(Case, cases[2]))["nerve"].area == 512
+        with pytest.raises(Conflict, match="trained on this subject"):
+            regions_for_case(session, storage, device, session.get(Case, cases[1]))
+
+    ok(study.change_scan(2, subject="known"))
+    assert row(study.report()["coverage"])["trained_on"] == 3
+
+
+def test_trying_a_model_saves_nothing_and_ends_the_blind_on_that_frame(site):
+    study = site.draft([image_bytes(block(21))])
+    model = ok(study.api("POST", "/models", content=brightness_model().SerializeToString())).json()["id"]
+    [case] = study.api("GET", "/cases").json()["items"]
+
+    def trial():
+        return study.coordinator.api("POST", f"/cases/{case['id']}/models/{model}/trial", json={"outputs": {"a": 1}})
+
+    [mask] = ok(trial()).json()["found"]["a"]["shapes"]
+    assert sum(mask["rle"]["counts"][1::2]) == 512
+    ok(study.page("/people/me"))
+    assert trial().status_code == 403
+    study.open()
+    study.coordinator.finish(case["id"], nerve=drawn(box(16, 16, 48, 32)))
+    assert (study.report()["accounting"]["unblinded"], study.report()["coverage"]) == (3, [])

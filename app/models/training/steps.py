@@ -53,10 +53,10 @@ def _train(context: Context, training: Training, fold: int) -> News:
     dataset = Dataset.of(storage, training)
     with storage.scratch_folder() as scratch:
         checkpoint, *results = (file(Path(scratch), fold) for file in (checkpoint_file, fold_model, result_file))
-        if storage.path(training.file(results[-1].name)).exists():
+        if storage.exists(training.file(results[-1].name)):
             return
-        if (kept := storage.path(training.file(checkpoint.name))).exists():
-            shutil.copyfile(kept, checkpoint)
+        if storage.exists(training.file(checkpoint.name)):
+            shutil.copyfile(storage.path(training.file(checkpoint.name)), checkpoint)
         for point in train_fold(
             dataset.examples(storage, training), dataset.plan, fold, dataset.options, Path(scratch)
         ):

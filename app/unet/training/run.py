@@ -23,6 +23,7 @@ from app.unet.runs import FoldResult, Progress, write_whole
 from app.unet.scores import average
 from app.unet.training.finishing import Finishing, seconds_to_finish
 from app.unet.training.learner import Learner
+from app.unet.training.threads import Threads
 
 REPORT_SECONDS, CHECKPOINT_SECONDS = 1, 20
 CURVE_POINTS = 150
@@ -73,7 +74,10 @@ class Run:
             training = list(pool.map(self._sample, self.split.train))
             validation = list(pool.map(lambda index: self._sample(index, scale=1), self.split.validation))
         reported = saved = time.monotonic()
+        threads = Threads(self.threads)
         while now.done < 1:
+            if self.seconds:
+                threads.review()
             losses.append(self._step(training))
             on_curve = self._is_on_curve()
             if on_curve or time.monotonic() - reported > REPORT_SECONDS:

@@ -1,0 +1,16 @@
+from contextlib import contextmanager
+
+from app.context import Context
+from app.settings import Settings
+
+
+def context_of(site):
+    return Context.attach(Settings(data=site.server.data))
+
+
+@contextmanager
+def inside(site):
+    """A running server's database and files, for calling a service as another feature would."""
+    context = context_of(site)
+    with context.session() as session:
+        yield session, context.storage
