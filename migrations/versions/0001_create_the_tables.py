@@ -121,6 +121,8 @@ def upgrade() -> None:
         sa.Column("name", sa.String(), nullable=False),
         sa.Column("sha256", sa.String(), nullable=False),
         sa.Column("signature", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("folds", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("card", sa.Text(), nullable=True),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(["study_id"], ["studies.id"], name=op.f("fk_models_study_id"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_models")),
@@ -145,6 +147,23 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_subjects")),
         sa.UniqueConstraint("study_id", "code", name=op.f("uq_subjects_study_id_code")),
     )
+    op.create_table(
+        "trainings",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("study_id", sa.String(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("source", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("choices", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("cancelled", sa.Boolean(), nullable=False),
+        sa.Column("finished", sa.Boolean(), nullable=False),
+        sa.Column("examples", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["study_id"], ["studies.id"], name=op.f("fk_trainings_study_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_trainings")),
+    )
+    with op.batch_alter_table("trainings", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_trainings_study_id"), ["study_id"], unique=False)
+
     op.create_table(
         "raters",
         sa.Column("id", sa.String(), nullable=False),
@@ -187,6 +206,21 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["subject_id"], ["subjects.id"], name=op.f("fk_sites_subject_id"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_sites")),
         sa.UniqueConstraint("subject_id", "name", name=op.f("uq_sites_subject_id_name")),
+    )
+    op.create_table(
+        "training_runs",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("training_id", sa.String(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("finished", sa.Boolean(), nullable=False),
+        sa.Column("latest", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("curve", sa.JSON(none_as_null=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["training_id"], ["trainings.id"], name=op.f("fk_training_runs_training_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_training_runs")),
+        sa.UniqueConstraint("training_id", "number", name=op.f("uq_training_runs_training_id_number")),
     )
     op.create_table(
         "credentials",
@@ -314,6 +348,24 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_cases_scan_id"), ["scan_id"], unique=False)
 
     op.create_table(
+        "overlays",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("study_id", sa.String(), nullable=False),
+        sa.Column("rater_id", sa.String(), nullable=False),
+        sa.Column("scan_id", sa.String(), nullable=False),
+        sa.Column("fold", sa.Integer(), nullable=True),
+        sa.Column("ready", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(["rater_id"], ["raters.id"], name=op.f("fk_overlays_rater_id"), ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["scan_id"], ["scans.id"], name=op.f("fk_overlays_scan_id"), ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["study_id"], ["studies.id"], name=op.f("fk_overlays_study_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_overlays")),
+        sa.UniqueConstraint("rater_id", "scan_id", name=op.f("uq_overlays_rater_id_scan_id")),
+    )
+    with op.batch_alter_table("overlays", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_overlays_scan_id"), ["scan_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_overlays_study_id"), ["study_id"], unique=False)
+
+    op.create_table(
         "reviews",
         sa.Column("scan_id", sa.String(), nullable=False),
         sa.Column("rater_id", sa.String(), nullable=False),
@@ -366,6 +418,7 @@ def upgrade() -> None:
         sa.Column("case_id", sa.String(), nullable=False),
         sa.Column("round", sa.Integer(), nullable=False),
         sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("fold", sa.Integer(), nullable=True),
         sa.Column("submitted_at", sa.DateTime(), nullable=True),
         sa.Column("comment", sa.String(), nullable=False),
         sa.Column("comment_revision", sa.Integer(), nullable=False),
