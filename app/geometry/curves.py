@@ -15,17 +15,22 @@ Curve = NDArray[np.float64]  # (n, 4): x0, y0, x1, y1
 
 def boundary(shapes: Sequence[Shape], width: int, height: int) -> Curve:
     """The outline of the union of the polygons and masks, clipped to the frame."""
-    masks = [shape for shape in shapes if isinstance(shape, Mask)]
-    contours = _contours(masks, width, height) if masks else []
-    parts = [_less_holes(shape) for shape in shapes if isinstance(shape, Polygon)]
-    if not parts:
-        return _segments(contours)
-    if contours:
-        parts.append(shapely.build_area(shapely.MultiLineString(contours)))
-    union = _clipped(parts[0] if len(parts) == 1 else shapely.union_all(parts), width, height)
+    if not any(isinstance(shape, Polygon) for shape in shapes):
+        masks = [shape for shape in shapes if isinstance(shape, Mask)]
+        return _segments(_contours(masks, width, height) if masks else [])
+    union = union_of(shapes, width, height)
     is_one_ring = isinstance(union, shapely.Polygon) and not shapely.get_num_interior_rings(union)
     rings = [union] if is_one_ring else shapely.get_rings(shapely.get_parts(union))
     return _segments(shapely.get_coordinates(ring) for ring in rings)
+
+
+def union_of(shapes: Sequence[Shape], width: int, height: int) -> shapely.Geometry:
+    """Of the polygons, each less its own holes, and of the masks' contours, clipped to the frame."""
+    parts = [_less_holes(shape) for shape in shapes if isinstance(shape, Polygon)]
+    masks = [shape for shape in shapes if isinstance(shape, Mask)]
+    if masks and (contours := _contours(masks, width, height)):
+        parts.append(shapely.build_area(shapely.MultiLineString(contours)))
+    return _clipped(parts[0] if len(parts) == 1 else shapely.union_all(parts), width, height)
 
 
 def centre_line(shapes: Sequence[Shape], width: int, height: int) -> Curve:

@@ -7,6 +7,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from functools import partial
 from multiprocessing import get_context
 from typing import Annotated, Any, Concatenate, ParamSpec, TypeVar
 
@@ -31,29 +32,33 @@ class Scorer:
 
     def ask(self, study_id: str, task: Callable[Concatenate[Source, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Run `task` there, on the study as it is now."""
+        return self.run(run_task, study_id, task, args, kwargs)
+
+    def run(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """Run any slow function there."""
         try:
-            return self._submit(study_id, task, args, kwargs).result()
-        except BrokenProcessPool:  # It was killed, perhaps while idle. A second failure is the study's own.
-            return self._submit(study_id, task, args, kwargs).result()
+            return self._submit(partial(work, *args, **kwargs)).result()
+        except BrokenProcessPool:  # It was killed, perhaps while idle. A second failure is the work's own.
+            return self._submit(partial(work, *args, **kwargs)).result()
 
     def warm(self, study_id: str) -> None:
         """Start scoring ahead of a likely request."""
         if self._warming is None or self._warming.done():
-            self._warming = self._submit(study_id, bool, (), {})
+            self._warming = self._submit(partial(run_task, study_id, bool, (), {}))
 
     def close(self) -> None:
         if self._pool:
             self._pool.shutdown(cancel_futures=True)
 
-    def _submit(self, *call: Any) -> Future[Any]:
+    def _submit(self, work: Callable[[], Any]) -> Future[Any]:
         with self._lock:
             try:
                 if self._pool:
-                    return self._pool.submit(run_task, *call)
+                    return self._pool.submit(work)
             except BrokenProcessPool:
                 pass
             self._pool = ProcessPoolExecutor(1, get_context("spawn"), settle_in, (self._settings,))
-            return self._pool.submit(run_task, *call)
+            return self._pool.submit(work)
 
 
 async def _scorer(request: Request) -> Scorer:

@@ -12,10 +12,10 @@ from app.db import new_id
 from app.errors import Conflict, Problem
 from app.scans import quarantine
 from app.scans.grouping import Origins, groups_by, sources
+from app.scans.intake import require_taking_scans
 from app.scans.schemas import Check, CheckedScan, GroupOut, Waiting, WaitingScan
 from app.scans.subjects import Subjects, is_placeholder, pseudonym
 from app.scans.uploads import enqueue_scans
-from app.studies.service import require_draft
 from app.tables import Scan, Study
 from app.words import counted
 
@@ -58,7 +58,7 @@ def waiting(session: Session, context: Context, study: Study, subjects_from: str
 
 def pass_check(session: Session, context: Context, member: Member, check: Check) -> None:
     study = member.study
-    require_draft(session, study, "The scans")
+    require_taking_scans(session, study)
     sent = {each.id: each for each in check.scans}
     scans = {scan.id: scan for scan in _unchecked(session, study) if scan.id in sent}
     if gone := len(sent) - len(scans):

@@ -15,6 +15,7 @@ from app.jobs.isolation import isolated
 from app.scans import quarantine
 from app.scans.cases import first_case
 from app.scans.inclusion import settle_cases
+from app.scans.intake import is_tracing
 from app.scans.uploads import READING_MEMORY_MB
 from app.studies.service import lock_study
 from app.tables import Scan, ScanName, Study
@@ -72,7 +73,7 @@ def _release(context: Context, scan: Scan) -> Iterator[float]:
         if result:
             _note_pictures(scan, result)
         scan.stage, case = "ready", first_case(scan)
-        case.passed_over = study.sample is not None
+        case.passed_over = study.sample is not None or is_tracing(study)
         session.add(case)
         settle_cases(session, study, scan)
         session.commit()

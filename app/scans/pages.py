@@ -10,6 +10,7 @@ from app.access.blinding import cases_before_results
 from app.access.rules import StudyCoordinator, StudyResults, page_router
 from app.errors import NotFound
 from app.scans import checking, listing
+from app.scans.intake import takes_scans
 from app.scans.names import ScanFinder
 from app.scans.schemas import SubjectsFrom, WaitingScan
 from app.scans.service import ready_scan
@@ -40,7 +41,7 @@ def scans(
     if subject and not is_blind:
         which = Scan.subject_id == subject
     drops = select(Drop).where(Drop.study_id == study.id, Drop.stage != "receiving").order_by(Drop.created_at.desc())
-    drop = session.scalar(drops.limit(1)) if study.state == "draft" else None
+    drop = session.scalar(drops.limit(1)) if takes_scans(study) else None
     return page(
         request,
         "scans/list.html",
@@ -52,6 +53,7 @@ def scans(
             session.scalar(select(func.count(Scan.id)).where(Scan.study_id == study.id, ~Scan.built_in, which)),
         ),
         filters=[(key, label, counts[key]) for key, (label, _) in listing.SHOWN.items()],
+        takes_scans=takes_scans(study),
         show=None if subject else show,
         stages=listing.stage_counts(session, Scan.study_id == study.id),
         drop=drop and listing.describe_drop(session, drop),

@@ -15,6 +15,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from app.imaging.files import Named, Patient, ScanFiles
+from app.scans.intake import takes_scans
 from app.storage import Storage, move_durably
 from app.tables import Drop, Scan, Study
 
@@ -79,7 +80,7 @@ def keep_only(storage: Storage, drop: Drop, needed: Iterable[Path]) -> None:
 
 
 def purge(storage: Storage, scan: Scan, *, keep_name: bool = False) -> None:
-    """The name of a file that was not taken stays until the study opens, so that its owner can tell which it was."""
+    """The name of a file that was not taken stays while the study takes scans, so that its owner can tell which."""
     origin = origin_of(storage, scan)
     for path in origin.scan_files.paths if origin else []:
         path.unlink(missing_ok=True)
@@ -91,15 +92,16 @@ def purge(storage: Storage, scan: Scan, *, keep_name: bool = False) -> None:
 def sweep(session: Session, storage: Storage, study_id: str = "*") -> None:
     """Remove what no longer waits, and what a crash or a closed tab left behind."""
     for study in list(storage.quarantine().glob(study_id)):
-        state = session.scalar(select(Study.state).where(Study.id == study.name))
+        owner = session.get(Study, study.name)
+        is_taking = owner is not None and takes_scans(owner)
         scans = session.execute(select(Scan.id, Scan.stage, Scan.drop_id).where(Scan.study_id == study.name)).all()
         drops = dict(session.execute(select(Drop.id, Drop.stage).where(Drop.study_id == study.name)).all())
-        needed = {id_ for id_, stage, _ in scans if stage in WAITING or (stage != "ready" and state == "draft")}
+        needed = {id_ for id_, stage, _ in scans if stage in WAITING or (stage != "ready" and is_taking)}
         needed |= {drop_id for _, stage, drop_id in scans if drop_id and stage in WAITING}
-        needed |= {id_ for id_, stage in drops.items() if stage == "sorting" and state == "draft"}
+        needed |= {id_ for id_, stage in drops.items() if stage == "sorting" and is_taking}
         finished = {id_ for id_, _, _ in scans} | {id_ for id_, stage in drops.items() if stage != "receiving"}
         for folder in list(study.iterdir()):
-            if folder.name not in needed and (state is None or folder.name in finished or _is_abandoned(folder)):
+            if folder.name not in needed and (owner is None or folder.name in finished or _is_abandoned(folder)):
                 shutil.rmtree(folder, ignore_errors=True)
 
 

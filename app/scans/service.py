@@ -12,6 +12,7 @@ from app.errors import Conflict, NotFound
 from app.scans.calibration import set_spacing
 from app.scans.cases import pin_frames
 from app.scans.inclusion import set_exclusion, settle_cases
+from app.scans.intake import require_taking_scans
 from app.scans.schemas import ScanChange
 from app.scans.subjects import Subjects
 from app.studies.protocol import protocol_of
@@ -88,7 +89,10 @@ def _require_no_answers(session: Session, scan: Scan, what: str) -> None:
 
 def delete_scan(session: Session, member: Member, scan: Scan) -> None:
     """The caller deletes its files, after the commit."""
-    require_draft(session, member.study, "The scans")
+    require_taking_scans(session, member.study)
+    session.refresh(scan)
+    if member.study.state != "draft" and scan.stage == "ready":
+        raise Conflict("Someone may be working on this scan, so it stays. You can exclude it, with a reason.")
     session.execute(delete(Reading).where(Reading.case_id.in_(select(Case.id).where(Case.scan_id == scan.id))))
     session.execute(delete(Scan).where(Scan.id == scan.id))
     put_on_record(session, member, "Deleted a scan", scan.key)

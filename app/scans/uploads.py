@@ -15,11 +15,11 @@ from app.imaging.files import ScanFiles, tidy_name
 from app.jobs.isolation import isolated
 from app.jobs.queue import enqueue
 from app.scans import quarantine
+from app.scans.intake import require_taking_scans
 from app.scans.names import digests_of
 from app.scans.schemas import DropOptions
 from app.storage import Storage
 from app.studies.protocol import protocol_of
-from app.studies.service import require_draft
 from app.tables import Drop, Scan, ScanName, Study
 from app.words import key_from_name
 
@@ -30,7 +30,7 @@ FEWEST_BATCHES, LARGEST_BATCH = 8, 20
 
 
 def start_drop(session: Session, study: Study, options: DropOptions) -> Drop:
-    require_draft(session, study, "The scans")
+    require_taking_scans(session, study)
     protocol_of(study).check_region(options.region)
     drop = Drop(id=new_id(), study_id=study.id, **options.model_dump())
     session.add(drop)
@@ -49,7 +49,7 @@ def add_file(session: Session, storage: Storage, drop: Drop, upload: Path, name:
 
 
 def finish_drop(session: Session, study: Study, drop: Drop) -> None:
-    require_draft(session, study, "The scans")
+    require_taking_scans(session, study)
     session.refresh(drop)
     if drop.stage == "receiving":
         drop.stage = "sorting"
@@ -97,7 +97,7 @@ def _add_scans(context: Context, drop: Drop, found: list[ScanFiles], passed_over
     with context.session() as session:
         if (study := session.scalar(select(Study).where(Study.id == drop.study_id))) is None:
             raise Problem("The study was deleted.")
-        require_draft(session, study, "The scans")
+        require_taking_scans(session, study)
         regions = protocol_of(study).region_names
         for scan, files in zip(scans, found, strict=True):
             study.last_number += 1

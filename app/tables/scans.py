@@ -140,7 +140,9 @@ class Case(Base):
     height: Mapped[int]
     practice: Mapped[bool] = mapped_column(default=False)
     origin: Mapped[str] = mapped_column(default="scan")  # scan (its first case), sample, added
-    passed_over: Mapped[bool] = mapped_column(default=False)  # By the random sample.
+    passed_over: Mapped[bool] = mapped_column(
+        default=False
+    )  # By the random sample, or on a sweep by nobody tracing it.
     excluded: Mapped[bool] = mapped_column(default=False)  # For any reason; app.scans.inclusion keeps it true.
     position: Mapped[int] = mapped_column(default=0)  # In the seeded order; set when the study opens.
 
