@@ -125,7 +125,10 @@ class Fitter:
         names, subjects = np.unique(self.sample.subjects[fit.rows], return_inverse=True)
         if len(names) <= len(fit.names):
             return {}
-        covariance = cov_cluster(fit.glm, subjects, use_correction=False) * len(names) / (len(names) - 1)
+        # statsmodels' own scores are 0 / 0 for a nerve so swollen that its probability rounds to 1.
+        scores = fit.x * (fit.glm.model.var_weights * (fit.glm.model.endog - fit.glm.fittedvalues))[:, None]
+        sandwich = cov_cluster((scores, fit.glm.cov_params()), subjects, use_correction=False)
+        covariance = sandwich * len(names) / (len(names) - 1)
         return dict(zip(fit.names, map(_wald, fit.glm.params, np.sqrt(np.diag(covariance))), strict=True))
 
 

@@ -69,7 +69,10 @@ def test_the_table_of_shrout_and_fleiss():
 
 
 def test_a_model_that_separates_is_explained_and_the_rest_are_fitted():
-    ladder = analyse(reference_wrists("carpal-tunnel-separated.csv")).manual.ladder
+    manual = analyse(reference_wrists("carpal-tunnel-separated.csv")).manual
+    ladder, swollen = manual.ladder, manual.with_outliers.final
     assert ladder[-1].reason == "separation"
     assert "complete separation" in ladder[-1].explanation
     assert ladder[2].coefficients["csa_s"].estimate > 0
+    assert max(swollen.probabilities.values()) == 1
+    assert swollen.se_cluster_robust["csa_s"] > 0
