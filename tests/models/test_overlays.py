@@ -1,5 +1,6 @@
 import io
 import json
+import re
 
 import av
 import numpy as np
@@ -11,7 +12,7 @@ from tests.models.inside import inside
 from tests.support.media import brightness_model, video
 from tests.support.server import wait_for
 from tests.support.site import ok
-from tests.support.studies import box
+from tests.support.studies import ROOT, box
 
 FRAMES = 6
 
@@ -98,3 +99,10 @@ def test_a_coordinator_who_has_yet_to_draw_sees_no_overlay(study):
     assert {admin.get(url).status_code for url in (path, f"/api/v1{path}", f"/api/v1{path}/clip.mp4")} == {403}
     admin.finish(case)
     assert admin.read(path)["still"]["nerve"]
+
+
+def test_the_documented_overlay_is_accepted(site):
+    study = site.study([video([moving_block(index) for index in range(3)])])
+    example = re.search("```jsonl\n(.*?)```", (ROOT / "docs/models.md").read_text("utf-8"), re.DOTALL)[1]
+    ok((device := study.device()).api("PUT", f"/cases/{study.cases[0]}/overlay", content=example))
+    assert device.answers(study.cases[0])["nerve"]["shapes"][0]["points"][0] == [14, 10]

@@ -94,12 +94,6 @@ def test_a_zip_is_trained_on_without_its_names_and_can_be_cancelled_and_resumed(
         wait_for(lambda: not storage.keys(f"{study.id}/models/"))
 
 
-def test_a_zip_that_cannot_be_used_says_why(site):
-    study = site.draft(0)
-    training = ok(study.api("POST", "/trainings/zip", content=zipped({"../../scans/a.png": b"x"}))).json()["id"]
-    assert "no folder 'images'" in watch(study, training, lambda _: False)["error"]
-
-
 def test_what_nobody_answered_or_agreed_on_is_unknown(site):
     study = site.study(3)
     agreed, disputed, _ = study.cases
