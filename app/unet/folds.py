@@ -37,14 +37,16 @@ def plan_folds(examples: Sequence[Example], options: Options) -> list[Split]:
             f"and these images give {len(units)}."
         )
     per_fold = min(ceil(GROUPS / folds), len(units) // folds)
-    groups = _deal(units, folds * per_fold, np.random.default_rng(options.seed))
+    shuffled = [units[index] for index in np.random.default_rng(options.seed).permutation(len(units))]
+    # Like is dealt after like, so that no fold holds all the subjects of one body region.
+    groups = _deal(sorted(shuffled, key=lambda unit: sorted(examples[unit[0]].regions)), folds * per_fold)
 
     def split(validation: int, test: range) -> Split:
         held = groups[validation], sorted(index for group in test for index in groups[group])
         return Split(sorted(set(range(len(examples))).difference(*held)), *held)
 
-    tests = [range(fold * per_fold, (fold + 1) * per_fold) for fold in range(folds if folds > 1 else 0)]
-    plan = [*(split(test.stop % len(groups), test) for test in tests), split(len(groups) - 1, range(0))]
+    tests = [range(fold, len(groups), folds) for fold in range(folds if folds > 1 else 0)]
+    plan = [*(split((test.start + 1) % folds, test) for test in tests), split(len(groups) - 1, range(0))]
     if not all(structures_of([examples[index] for index in each.train]) for each in plan):
         raise Problem("Too few subjects have an outline: with some held out, none would be left to learn from.")
     return plan
@@ -61,9 +63,9 @@ def inseparable(examples: Sequence[Example]) -> list[list[int]]:
     return sorted(sorted(unit) for unit in joined.subsets())
 
 
-def _deal(units: list[list[int]], count: int, random: np.random.Generator) -> list[list[int]]:
+def _deal(units: list[list[int]], count: int) -> list[list[int]]:
     """Largest first, each to the group with the fewest images."""
     groups: list[list[int]] = [[] for _ in range(count)]
-    for unit in sorted((units[index] for index in random.permutation(len(units))), key=len, reverse=True):
+    for unit in sorted(units, key=len, reverse=True):
         min(groups, key=len).extend(unit)
     return sorted((sorted(group) for group in groups), key=len, reverse=True)

@@ -15,7 +15,7 @@ from app.unet.recipes import Choices
 
 COLOURS = ["#f0e442", "#ff5a5f", "#56b4e9", "#00c896", "#e69f00", "#cc79a7"]
 TILE = 256
-TILES_ACROSS = 4
+TILES_ACROSS = 3
 
 
 def colours_for(structures: Iterable[str]) -> dict[str, str]:
@@ -41,7 +41,8 @@ def overlaid(
 def example_picture(example: Example, found: Mapping[str, Region], colours: Mapping[str, str] | None = None) -> Picture:
     """What the model found in colour, under the outlines that it is scored against in white."""
     drawn = {key: region for key in found if (region := example.regions.get(key))}
-    return overlaid(overlaid(read_picture(example.picture), found, colours), drawn, dict.fromkeys(drawn, "white"), 0)
+    scored, colours = {key: found[key] for key in drawn}, colours_for(found) | dict(colours or {})
+    return overlaid(overlaid(read_picture(example.picture), scored, colours), drawn, dict.fromkeys(drawn, "white"), 0)
 
 
 def augmentation_preview(
@@ -57,7 +58,7 @@ def augmentation_preview(
     sheet = Image.new("RGB", (TILES_ACROSS * size[0], len(tiles) // TILES_ACROSS * size[1]))
     for place, (name, chances) in enumerate(tiles):
         tile = _tile(*augmented(sample, size, chances, random), structures)
-        ImageDraw.Draw(tile).text((6, 4), name, "white", font_size=15, stroke_width=2, stroke_fill="black")
+        ImageDraw.Draw(tile).text((6, 4), name, "white", font_size=20, stroke_width=2, stroke_fill="black")
         sheet.paste(tile, (place % TILES_ACROSS * size[0], place // TILES_ACROSS * size[1]))
     return np.asarray(sheet)
 

@@ -133,11 +133,13 @@ def _data_notes(examples: Sequence[Example], structures: list[str]) -> list[str]
         notes.append("No two images share a subject. If some are of one person, check the subject ids.")
     if repeats := len(examples) - len({example.pixel_hash for example in examples}):
         notes.append(f"Identical to another, and kept on its side of every split: {counted(repeats, 'image')}.")
-    for key in dict.fromkeys(key for example in examples for key in example.regions):
-        if key not in structures:
-            notes.append(f"Nobody outlined {key}, so the model leaves it out.")
-        elif unknown := sum(example.regions.get(key) is None for example in examples):
-            notes.append(f"On {counted(unknown, 'image')}, {key} is unknown, and is neither learnt nor scored.")
+    named = dict.fromkeys(key for example in examples for key in example.regions)
+    if undrawn := [key for key in named if key not in structures]:
+        notes.append(f"Nobody outlined {listed(undrawn)}, which the model leaves out.")
+    if unknown := sum(any(example.regions.get(key) is None for key in structures) for example in examples):
+        notes.append(
+            f"On {counted(unknown, 'image')} some structures have no answer, and are neither learnt nor scored."
+        )
     return notes
 
 

@@ -4,9 +4,13 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from app.context import Context
 from app.geometry.region import Region
+from app.models.training import steps
 from app.models.training.dataset import Dataset
 from app.models.training.from_outlines import add_outlines
+from app.models.training.service import zip_of
+from app.settings import Settings
 from app.tables import Training
 from app.unet.recipes import Options
 from tests.models.inside import context_of, inside
@@ -117,3 +121,17 @@ def test_what_nobody_answered_or_agreed_on_is_unknown(site):
     band = pytest.approx(100 * 10 + np.pi * 5**2, rel=0.01)
     assert areas(None) == [[0, None, 0], [200, 0, band]]
     assert areas("E01") == [[0, 100, 0], [400, 0, band]]
+
+
+def test_a_run_goes_on_from_its_stored_checkpoint(tmp_path, folder, monkeypatch):
+    monkeypatch.setattr("app.unet.training.run.CHECKPOINT_SECONDS", -1)
+    context = Context.attach(Settings(data=tmp_path))
+    training = Training(id="t", study_id="s", source={"is_zip": True}, choices={"epochs": 4} | QUICK)
+    (upload := zip_of(context.storage, training)).parent.mkdir(parents=True)
+    upload.write_bytes(
+        zipped({file.relative_to(folder).as_posix(): file.read_bytes() for file in folder.rglob("*.png")})
+    )
+    list(steps.gather(context, training))
+    next(point for point in steps.train(context, training, 0) if point["epoch"] == 2)
+    context.storage.clear_scratch()
+    assert next(steps.train(context, training, 0))["epoch"] == 3

@@ -56,3 +56,16 @@ def test_more_images_of_the_same_subjects_do_not_narrow_the_interval():
     mean = means(examples_of((str(index % 5), index) for index in range(17)), scores, ["nerve"])["nerve"]
     assert (mean.low, mean.high) == pytest.approx(stats.ttest_1samp(values, 0).confidence_interval())
     assert (mean.n, mean.left_out) == (15, 1)
+
+
+@given(st.integers(0, 99))
+def test_each_fold_learns_from_every_body_region(seed):
+    regions = [{f"region {index % 6}": DRAWN["nerve"]} for index in range(30)]
+    examples = [Example(str(index), None, Path(), str(index), each) for index, each in enumerate(regions)]
+    for split in plan_folds(examples, Options(folds=5, seed=seed))[:-1]:
+        assert sorted(index % 6 for index in split.test) == list(range(6))
+
+
+def test_frames_of_one_clip_stay_together_without_subject_ids():
+    examples = [Example(str(index), None, Path(), str(index), DRAWN, clip=str(index // 2)) for index in range(4)]
+    assert inseparable(examples) == [[0, 1], [2, 3]]

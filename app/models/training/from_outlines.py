@@ -54,7 +54,9 @@ def add_outlines(context: Context, training: Training, dataset: Dataset) -> Iter
     if not dataset.stored:
         raise Problem(f"No case has these structures in {source_name(training)}. Only submitted cases count.")
     if unused := len(study.cases) - len(dataset.stored):
-        dataset.notes.append(f"Left out {counted(unused, 'case')} with no submitted answer, or no consensus.")
+        dataset.notes.append(
+            f"Left out {counted(unused, 'case')} with no submitted answer, or no consensus, for these structures."
+        )
     if lines := [target.key for target in wanted if target.geometry == "line"]:
         reach = study.settings.line_reach_px
         dataset.notes.append(f"Learnt and scored here as a band within {reach:g} px of the line: {listed(lines)}.")

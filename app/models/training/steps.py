@@ -31,11 +31,11 @@ def perform(settings: Settings, training_id: str, step: str, arguments: tuple[in
     context = Context.attach(settings)
     with context.session() as session:
         training = session.get(Training, training_id)
-    steps: dict[str, Callable[..., News]] = {"gather": _gather, "train": _train, "conclude": _conclude}
+    steps: dict[str, Callable[..., News]] = {"gather": gather, "train": train, "conclude": conclude}
     return steps[step](context, training, *arguments) if training else iter([{}])
 
 
-def _gather(context: Context, training: Training) -> News:
+def gather(context: Context, training: Training) -> News:
     from app.models.training.from_outlines import add_outlines
     from app.models.training.from_zip import add_zip
 
@@ -47,7 +47,7 @@ def _gather(context: Context, training: Training) -> News:
     yield {"runs": [run_name(split, fold) for fold, split in enumerate(dataset.plan)]}
 
 
-def _train(context: Context, training: Training, fold: int) -> News:
+def train(context: Context, training: Training, fold: int) -> News:
     """In a scratch folder, with each checkpoint stored as it appears."""
     storage = context.storage
     dataset = Dataset.of(storage, training)
@@ -69,7 +69,7 @@ def _train(context: Context, training: Training, fold: int) -> News:
         storage.delete(training.file(checkpoint.name))
 
 
-def _conclude(context: Context, training: Training) -> News:
+def conclude(context: Context, training: Training) -> News:
     storage, model = context.storage, Model(id=training.id, study_id=training.study_id)
     dataset = Dataset.of(storage, training)
     examples, folds = dataset.examples(storage, training), range(len(dataset.plan))
