@@ -60,12 +60,12 @@ def save_answer(
         )
     )
     if seat.kind == "device" and state != "unanswered":
-        for other in _other_form(protocol, seat, case, structure):
+        for other in other_form(protocol, seat, case, structure):
             save_answer(session, protocol, seat, case, other, Save(state="unanswered"), source or save.source)
     return Saved(revision=number + 1, state=state)
 
 
-def _other_form(protocol: Protocol, seat: Rater, case: Case, key: str) -> list[str]:
+def other_form(protocol: Protocol, seat: Rater, case: Case, key: str) -> list[str]:
     """A device answers for a group either whole or member by member, and the later form replaces the earlier."""
     grouped = [(part.key, part.group) for part in structures_for(protocol, seat, case) if part.group]
     return [member if key == group else group for member, group in grouped if key in (member, group)]

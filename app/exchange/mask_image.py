@@ -1,11 +1,13 @@
 """One picture of a mask, as other tools save it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
+from PIL import Image, UnidentifiedImageError
 
 from app.errors import Problem
 from app.geometry.region import Region
@@ -13,6 +15,7 @@ from app.geometry.shapes import MAX_SIDE
 
 # Values this dark cannot be meant for the eye: they number the labels.
 LARGEST_LABEL_NUMBER = 32
+MOST_GREYS = 40
 
 
 @dataclass(frozen=True)
@@ -21,22 +24,53 @@ class MaskImage:
     height: int
     levels: dict[int, Region]  # Where each value is, darkest first. Black is 0.
     cut_out: bool  # The object is what is opaque, whatever its colour.
+    is_photograph: bool = False
 
 
-def read_mask_image(path: Path) -> MaskImage:
+def read_mask_image(path: Path, name: str | None = None) -> MaskImage:
+    """`name` is what messages call the file."""
+    with _opened(path, name or str(path)) as image:
+        opaque = _opaque(image)
+        values = _values(image) if opaque is None else _values(image.convert("RGB")) * opaque
+    if opaque is not None and not values.any():  # Black ink has only its opacity to show for itself.
+        values = opaque * np.uint8(255)
+    return mask_image_of(values, cut_out=opaque is not None)
+
+
+def mask_image_of(values: NDArray[np.integer], *, cut_out: bool = False) -> MaskImage:
+    levels = _levels(values)
+    return MaskImage(values.shape[1], values.shape[0], levels, cut_out, _is_photograph(values, list(levels)))
+
+
+def read_label_map(path: Path, name: str) -> NDArray[np.integer]:
+    """The very numbers that a program saved, with nothing guessed: a palette's indices, or the greys."""
+    with _opened(path, name) as image:
+        if image.mode in ("P", "L", "I", "I;16", "I;16B", "1"):
+            return np.asarray(image).astype(np.int32)
+        if image.mode == "F" or not _is_grey(image.convert("RGB")):
+            raise Problem(f"{name}: a label map holds whole numbers, in grey or as a palette. This has other values.")
+        return np.asarray(image.convert("RGB").getchannel("R"))
+
+
+@contextmanager
+def _opened(path: Path, name: str) -> Iterator[Image.Image]:
     try:
         with Image.open(path, formats=["PNG", "TIFF", "BMP", "GIF"]) as image:
             if max(image.size) > MAX_SIDE:
-                raise Problem(f"{path}: a mask is at most {MAX_SIDE} pixels wide and high.")
+                raise Problem(f"{name}: a mask is at most {MAX_SIDE} pixels wide and high.")
             if getattr(image, "n_frames", 1) > 1:
-                raise Problem(f"{path}: holds several frames, where a mask is one picture.")
-            opaque = _opaque(image)
-            values = _values(image) if opaque is None else _values(image.convert("RGB")) * opaque
+                raise Problem(f"{name}: holds several frames, where a mask is one picture.")
+            yield image
     except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
-        raise Problem(f"{path}: cannot be read as a PNG, TIFF or BMP mask ({error}).") from None
-    if opaque is not None and not values.any():  # Black ink has only its opacity to show for itself.
-        values = opaque * np.uint8(255)
-    return MaskImage(values.shape[1], values.shape[0], _levels(values), cut_out=opaque is not None)
+        cause = "it is none of these" if isinstance(error, UnidentifiedImageError) else error
+        raise Problem(f"{name}: cannot be read as a PNG, TIFF or BMP mask ({cause}).") from None
+
+
+def _is_photograph(values: NDArray[np.integer], levels: list[int]) -> bool:
+    """A smoothed edge has many greys too, but few pixels of them."""
+    sample = values[::3, ::3]
+    between = ~np.isin(sample, levels)
+    return bool(len(np.unique(sample)) > MOST_GREYS and (between.mean() > 0.25 or len(levels) > MOST_GREYS))
 
 
 def _opaque(image: Image.Image) -> NDArray[np.bool_] | None:

@@ -14,6 +14,8 @@ from app.words import listed
 
 Foreground = Literal["white", "black"]
 ONLY_STRUCTURE = "object"
+AS_OPTION = "--foreground black or --foreground white."
+AS_PARAMETER = "foreground=black or foreground=white."
 
 
 @dataclass(frozen=True)
@@ -28,10 +30,10 @@ Images = dict[MaskFile, MaskImage]
 
 
 def objects_in(
-    images: Images, foreground: Foreground | None, devices: Collection[str]
+    images: Images, foreground: Foreground | None, devices: Collection[str], how_to_say: str = AS_OPTION
 ) -> dict[tuple[MaskFile, str], Region]:
     """Each file's region for each structure. With no `foreground`, it is white only if the masks look that way."""
-    if _are_label_maps(images):
+    if are_label_maps(images):
         labels = _labels(images, foreground)
         return {
             (file, f"label_{label}"): image.levels.get(label, _empty(image))
@@ -44,11 +46,11 @@ def objects_in(
         value, region = list(image.levels.items())[-1]
         bright = _empty(image) if len(image.levels) == 1 and value in dark else region
         objects[file] = bright.inverted() if foreground == "black" and not image.cut_out else bright
-    _check_foreground(objects, foreground, devices)
+    _check_foreground(objects, foreground, devices, how_to_say)
     return {(file, file.structure or ONLY_STRUCTURE): region for file, region in objects.items()}
 
 
-def _are_label_maps(images: Images) -> bool:
+def are_label_maps(images: Images) -> bool:
     numbers = {value for image in images.values() for value in image.levels if value <= LARGEST_LABEL_NUMBER}
     by_folder = next(iter(images)).structure is not None
     return any(len(image.levels) > 2 for image in images.values()) or (len(numbers) > 2 and not by_folder)
@@ -88,13 +90,16 @@ def _surrounds(region: Region) -> bool:
     return bool(np.concatenate([mask[0], mask[-1], mask[:, 0], mask[:, -1]]).mean() > 0.5)
 
 
-def _check_foreground(objects: dict[MaskFile, Region], foreground: Foreground | None, devices: Collection[str]) -> None:
+def _check_foreground(
+    objects: dict[MaskFile, Region], foreground: Foreground | None, devices: Collection[str], how_to_say: str
+) -> None:
     odd = [file for file, region in objects.items() if _surrounds(region)]
     if odd and foreground is None:
         raise Problem(
             f"{odd[0].path}: white, or the lighter colour, fills most of this mask and its border ({len(odd)} of "
             f"{len(objects)} masks are so), so the object seems to be the dark part. Scoring the background would give "
-            "a believable but false Dice near 1. Say which is the object: --foreground black or --foreground white."
+            "a believable but false Dice near 1. Say which is the object: " + how_to_say,
+            code="foreground",
         )
     usual = [file for file in objects.keys() - odd if objects[file].area]
     usual_of, usual_raters = {(file.structure, file.case): file for file in usual}, {file.rater for file in usual}

@@ -1,0 +1,107 @@
+"""Writing thousands of answers in a few statements, so that people who are drawing hardly wait."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
+
+from sqlalchemy import ColumnElement, func, select
+from sqlalchemy.dialects.sqlite import insert
+from sqlalchemy.orm import Session
+
+from app.annotations.schemas import SHAPES
+from app.db import now
+from app.geometry.shapes import Shape
+from app.reports.loading import CASES_PER_QUERY
+from app.tables import Annotation, Reading, Revision
+from app.tables.annotations import IS_CURRENT
+
+
+class Slot(NamedTuple):
+    seat_id: str
+    case_id: str
+    structure: str
+
+
+class Answer(NamedTuple):
+    """As a revision stores it."""
+
+    state: str
+    shapes: str = "[]"
+
+    @classmethod
+    def of(cls, shapes: Sequence[Shape]) -> "Answer":
+        return cls("drawn" if shapes else "not_visible", SHAPES.dump_json(list(shapes)).decode())
+
+
+UNANSWERED = Answer("unanswered")
+
+
+class Current(NamedTuple):
+    answer: Answer
+    source: str
+
+
+def _readings(seat_ids: Collection[str], case_ids: Collection[str]) -> list[ColumnElement[bool]]:
+    """These and perhaps more: a statement can hold only so many ids."""
+    few_cases = [Reading.case_id.in_(list(case_ids))] if len(case_ids) <= CASES_PER_QUERY else []
+    return [Reading.rater_id.in_(list(seat_ids)), Reading.round == 1, *few_cases]
+
+
+def current_answers(session: Session, seat_ids: Collection[str], case_ids: Collection[str]) -> dict[Slot, Current]:
+    query = (
+        select(
+            Reading.rater_id, Reading.case_id, Annotation.structure, Revision.state, Revision.shapes, Revision.source
+        )
+        .join(Annotation)
+        .join(Revision, IS_CURRENT)
+        .where(*_readings(seat_ids, case_ids))
+    )
+    return {
+        Slot(seat, case, key): Current(Answer(state, shapes), source)
+        for seat, case, key, state, shapes, source in session.execute(query)
+    }
+
+
+def write_answers(
+    session: Session,
+    answers: Mapping[Slot, Answer],
+    *,
+    source: str,
+    submitting: Collection[str] = (),
+    unblinded: Collection[tuple[str, str]] = (),
+) -> None:
+    """Add a revision for each, under the caller's lock. The cases of the `submitting` seats become submitted."""
+    if not answers:
+        return
+    connection, moment = session.connection(), now()
+    theirs = _readings({slot.seat_id for slot in answers}, {slot.case_id for slot in answers})
+    reading = insert(Reading)
+    connection.execute(
+        reading.on_conflict_do_update(
+            index_elements=["rater_id", "case_id", "round"],
+            set_={
+                "version": Reading.version + 1,
+                "submitted_at": func.coalesce(Reading.submitted_at, reading.excluded.submitted_at),
+            },
+        ),
+        [
+            {"rater_id": seat, "case_id": case, "version": 1, "submitted_at": moment if seat in submitting else None}
+            for seat, case in dict.fromkeys(slot[:2] for slot in answers)
+        ],
+    )
+    found = connection.execute(select(Reading.rater_id, Reading.case_id, Reading.id).where(*theirs))
+    readings = {(seat, case): reading_id for seat, case, reading_id in found}
+    connection.execute(
+        insert(Annotation).on_conflict_do_update(
+            index_elements=["reading_id", "structure"], set_={"revision": Annotation.revision + 1}
+        ),
+        [{"reading_id": readings[slot[:2]], "structure": slot.structure, "revision": 1} for slot in answers],
+    )
+    latest = select(Reading.rater_id, Reading.case_id, Annotation.structure, Annotation.id, Annotation.revision)
+    common = {"source": source, "created_at": moment}
+    revisions = [
+        {"annotation_id": annotation, "number": number, "unblinded": (seat, case) in unblinded}
+        | {"state": answer.state, "shapes": answer.shapes, **common}
+        for seat, case, key, annotation, number in connection.execute(latest.join(Annotation).where(*theirs))
+        if (answer := answers.get(Slot(seat, case, key)))
+    ]
+    connection.execute(insert(Revision), revisions)

@@ -1,0 +1,103 @@
+"""Applying an import: all of it or none. The slow work comes before the lock."""
+
+from typing import cast
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from app.access.membership import Member
+from app.access.record import put_on_record
+from app.context import Context
+from app.errors import Conflict, Problem
+from app.scans.cases import case_at
+from app.studies.protocol import protocol_of
+from app.studies.seats import Kind, add_seat
+from app.studies.service import lock_study, set_protocol
+from app.tables import Case, Exposure, Rater, Scan, Study
+from app.transfer.answers import Slot, write_answers
+from app.transfer.changes import SOURCE, Changes, changes_of
+from app.transfer.outcome import Outcome, outcome_of
+from app.transfer.schemas import Counts, Plan
+from app.transfer.waiting import Waiting
+from app.words import counted, listed, natural_order
+
+
+def require_not_closed(study: Study) -> None:
+    if study.state == "closed":
+        raise Conflict("The study is closed, so its answers are locked. Open it again to import.")
+
+
+def apply(session: Session, context: Context, member: Member, waiting: Waiting, plan: Plan) -> Counts:
+    study, markup = member.study, waiting.markup()
+    require_not_closed(study)
+    before = _footing(session, study)
+    outcome = outcome_of(session, context, study, markup, plan)
+    _check(plan, outcome)
+
+    lock_study(session, study)
+    if _footing(session, study) != before:
+        raise Conflict("The study changed meanwhile. Check the preview, and import again.")
+    changes = changes_of(session, outcome)
+    if not changes.writes:
+        raise Conflict("This would add nothing to the study.")
+    if outcome.protocol != protocol_of(study):
+        set_protocol(session, member, outcome.protocol)
+    seats = _seats(session, member, outcome, changes)
+    places = {work.place for work, _ in changes.writes}
+    cases = {place: place.case or case_at(session, context.storage, place.scan, place.frame) for place in places}
+    session.flush()
+    # When the work was drawn is not known, so any look at others' work before the upload counts against it.
+    users = {seat.user_id for seat in seats.values() if seat.user_id}
+    looks = select(Exposure.user_id, Exposure.frame_hash).where(Exposure.user_id.in_(users), Exposure.at < waiting.since)
+    seen = {(user_id, frame_hash) for user_id, frame_hash in session.execute(looks)}
+    readings = [(seats[work.seat], cases[work.place], writes) for work, writes in changes.writes]
+    write_answers(
+        session,
+        {Slot(seat.id, case.id, key): answer for seat, case, writes in readings for key, answer in writes.items()},
+        source=SOURCE,
+        submitting={seat.id for seat in seats.values() if seat.kind != "device"},
+        unblinded={(seat.id, case.id) for seat, case, _ in readings if (seat.user_id, case.frame_hash) in seen},
+    )
+    put_on_record(session, member, "Imported annotations", _summary(markup.formats, plan, changes.counts, list(seats.values())))
+    return changes.counts
+
+
+def _footing(session: Session, study: Study) -> list[object]:
+    """All that an outcome rests on, other than the answers."""
+    queries = (
+        select(Scan.id, Scan.region).where(Scan.study_id == study.id),
+        select(Case.id, Case.frame, Case.practice).where(Case.study_id == study.id),
+        select(Rater.id, Rater.user_id).where(Rater.study_id == study.id),
+    )
+    return [study.state, study.protocol, *(set(session.execute(query)) for query in queries)]
+
+
+def _check(plan: Plan, outcome: Outcome) -> None:
+    """A guess is never applied unseen, and no name from a file becomes a seat's unless it was confirmed."""
+    guessed = [choice.rater or "the rater" for choice in outcome.plan.raters if choice not in plan.raters]
+    guessed += [choice.label for choice in outcome.plan.labels if choice not in plan.labels]
+    if guessed:
+        raise Problem(f"The plan says nothing of {listed(guessed[:5])}. Send the plan that the preview gives.")
+    if outcome.obstacles:
+        raise Problem(outcome.obstacles[0])
+
+
+def _seats(session: Session, member: Member, outcome: Outcome, changes: Changes) -> dict[Rater, Rater]:
+    """A new device declares all that the import uses, so what it never found counts as a miss."""
+    used = outcome.used
+    used |= {part.group for part in outcome.protocol.in_use if part.group and part.key in used}
+    seats = {}
+    for seat in sorted({work.seat for work, _ in changes.writes}, key=lambda seat: natural_order(seat.name)):
+        kind, declared = cast(Kind, seat.kind), sorted(used) if seat.kind == "device" else None
+        seats[seat] = seat if seat.id else add_seat(session, member, kind=kind, name=seat.name, structures=declared)
+    return seats
+
+
+def _summary(formats: list[str], plan: Plan, counts: Counts, seats: list[Rater]) -> str:
+    codes = listed(sorted(seat.code for seat in seats))
+    parts = [f"{listed(formats)}: {counted(counts.drawn + counts.not_visible, 'answer')} in {counted(counts.cases, 'case')} for {codes}"]
+    if counts.missing:
+        parts.append(f"{counts.missing:,} missing taken as {plan.missing.replace('_', ' ')}")
+    if counts.differing and plan.replace:
+        parts.append(f"{counts.differing:,} of an earlier import replaced")
+    return "; ".join(parts)

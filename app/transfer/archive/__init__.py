@@ -1,0 +1,1 @@
+"""A whole study as one zip, to take to another server."""

@@ -1,0 +1,54 @@
+"""Writing an archive, as it is sent."""
+
+import json
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from pydantic_core import to_json
+from sqlalchemy import Connection, Table, select
+from sqlalchemy.orm import Session
+
+from app import __version__
+from app.context import Context
+from app.errors import Conflict
+from app.exchange.study_file import study_file
+from app.exchange.zip_stream import zip_stream
+from app.reports.loading import Loader
+from app.settings import Settings
+from app.tables import Job
+from app.transfer.archive.contents import FORMAT, MANIFEST, STUDY_FILE, archived_tables, as_archived, of_study
+
+
+def require_settled(session: Session, study_id: str) -> None:
+    if session.scalar(select(Job.id).where(Job.study_id == study_id, Job.state.in_(["queued", "running"])).limit(1)):
+        raise Conflict("The study has work running in the background. Archive it when that has finished.")
+
+
+def archive_zip(settings: Settings, study_id: str) -> Iterator[bytes]:
+    """For a child process."""
+    return zip_stream(_entries(Context.attach(settings), study_id))
+
+
+def _entries(context: Context, study_id: str) -> Iterator[tuple[str, bytes | Path | Iterable[bytes]]]:
+    ids: set[str] = set()
+    with context.session() as session:
+        connection = session.connection()
+        connection.exec_driver_sql("BEGIN")  # One moment's view of all the tables, while people go on drawing.
+        require_settled(session, study_id)
+        yield MANIFEST, json.dumps({"format": FORMAT, "software": __version__}).encode()
+        yield STUDY_FILE, study_file(Loader(study_id).load(session, context.storage)[0])
+        for table in archived_tables():
+            yield f"tables/{table.name}.jsonl", _rows(connection, table, study_id, ids)
+    # A row's files are in KIND/ID/.
+    root = context.storage.path(study_id)
+    for path in sorted(root.glob("*/*/*")):
+        if path.parent.name in ids and path.is_file():
+            yield f"files/{path.relative_to(root).as_posix()}", path
+
+
+def _rows(connection: Connection, table: Table, study_id: str, ids: set[str]) -> Iterator[bytes]:
+    query = select(*map(as_archived, table.c)).where(of_study(table, study_id)).order_by(*table.primary_key)
+    for row in connection.execute(query.execution_options(yield_per=500)).mappings():
+        if isinstance(row.get("id"), str):
+            ids.add(row["id"])
+        yield to_json(dict(row)) + b"\n"

@@ -1,0 +1,59 @@
+from pathlib import Path
+from typing import Annotated, Any
+
+from fastapi import Query
+
+from app.access.rules import CaseRater, StudyRater, api_router
+from app.exchange import device_masks
+from app.exchange.mask_objects import Foreground
+from app.jobs.isolation import isolated
+from app.transfer import devices
+from app.transfer.devices import Submitted
+from app.web.dependencies import Ctx, Db
+from app.web.uploads import UPLOAD_DOCS, UPLOAD_ROUTE_LIMIT, Upload
+
+router = api_router("Masks from devices")
+TAKES_A_FILE: dict[str, Any] = {"max_body_size": UPLOAD_ROUTE_LIMIT, "openapi_extra": UPLOAD_DOCS}
+Labels = Annotated[
+    str, Query(description="Each label's number and structure, as in 1:nerve,2:vessel", max_length=20_000)
+]
+ObjectIs = Annotated[Foreground | None, Query(description="Needed if white fills most of a mask and its border")]
+
+
+@router.put("/cases/{case}/masks/{structure}", openapi_extra=UPLOAD_DOCS)
+def submit_mask(
+    member: CaseRater, upload: Upload, session: Db, structure: str, foreground: ObjectIs = None
+) -> Submitted:
+    """The body is a PNG of the frame's size, white on black. All black says not visible."""
+    devices.require_device(session, member)
+    [asked] = devices.asked_in(member, [member.case])
+    read = isolated(device_masks.one_mask, upload, "The mask", asked, structure, foreground)
+    submitted = devices.submit(session, member, [member.case], read)
+    session.commit()
+    return submitted
+
+
+@router.put("/cases/{case}/label-map", openapi_extra=UPLOAD_DOCS)
+def submit_label_map(member: CaseRater, upload: Upload, session: Db, labels: Labels) -> Submitted:
+    """The body is a PNG of label numbers, with 0 for the background. A label with no pixel is not visible."""
+    devices.require_device(session, member)
+    [asked] = devices.asked_in(member, [member.case])
+    read = isolated(device_masks.label_map, upload, "The label map", asked, devices.legend_of(member, labels))
+    submitted = devices.submit(session, member, [member.case], read)
+    session.commit()
+    return submitted
+
+
+@router.put("/studies/{study}/masks", **TAKES_A_FILE)
+def submit_study(
+    member: StudyRater, upload: Upload, session: Db, context: Ctx, labels: Labels = "", foreground: ObjectIs = None
+) -> Submitted:
+    """The body is a zip of STRUCTURE/CASE.png masks, or of CASE.png label maps. All are saved, or none."""
+    devices.require_device(session, member)
+    cases, legend = devices.study_cases(session, member), devices.legend_of(member, labels)
+    with context.storage.scratch_folder() as folder:
+        asked = devices.asked_in(member, cases)
+        read = isolated(device_masks.whole_study, upload, Path(folder), asked, legend, foreground)
+        submitted = devices.submit(session, member, cases, read)
+    session.commit()
+    return submitted
