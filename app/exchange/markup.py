@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Protocol
 
 from pydantic import ValidationError
 
@@ -23,15 +22,6 @@ NOT_VISIBLE = "not visible: "
 def plain_name(name: str) -> str:
     """For comparing names: without letter case, accents, spaces or punctuation."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name).casefold()))
-
-
-class File(Protocol):
-    """An uploaded file: its name with its folders, and where it lies."""
-
-    @property
-    def name(self) -> str: ...
-    @property
-    def path(self) -> Path: ...
 
 
 @dataclass
@@ -55,6 +45,7 @@ class Sheet:
     size: Size | None
     frame: int | None = None
     rater: str = ""
+    names_rater: bool = False  # Else `rater` is a file's or a folder's name, which may be a patient's.
     by_model: bool = False
     file: str = ""
     marks: dict[str, list[Shape]] = field(default_factory=dict)

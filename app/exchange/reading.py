@@ -11,7 +11,8 @@ from pydantic import ValidationError
 
 from app.errors import Problem, describe_invalid
 from app.exchange import volumes
-from app.exchange.markup import File, Markup, Sheet, Skipped
+from app.exchange.markup import Markup, Sheet, Skipped
+from app.imaging.files import Named
 from app.exchange.mask_objects import Foreground
 from app.exchange.rater_folders import name_by_file, name_by_folder
 from app.exchange.tools import annotation_web, coco, cvat, cvat_backup, label_studio, labelme, masks
@@ -26,16 +27,8 @@ NOT_ANNOTATIONS = "The file holds no annotations"
 Reader = Callable[[Any, str, Skipped], list[Sheet]]
 
 
-def read_markup(
-    files: Sequence[File], structures: Collection[str] = (), foreground: Foreground | None = None
-) -> Markup:
-    *_, markup = reading(files, structures, foreground)
-    assert markup is not None
-    return markup
-
-
 def reading(
-    files: Sequence[File], structures: Collection[str], foreground: Foreground | None
+    files: Sequence[Named], structures: Collection[str], foreground: Foreground | None
 ) -> Iterator[Markup | None]:
     """Yields None after each file, as a sign of life, and then the result. `structures` are plain names."""
     files = sorted(files, key=lambda file: natural_order(file.name))
@@ -86,7 +79,7 @@ def _finished(found: Mapping[str, list[Sheet]], skipped: Skipped) -> list[Sheet]
     return [sheet for sheet in sheets if sheet.marks or sheet.unread]
 
 
-def _may_be_mask(file: File) -> bool:
+def _may_be_mask(file: Named) -> bool:
     if PurePosixPath(file.name).parent.name.casefold() in SCAN_FOLDERS:
         return False
     with file.path.open("rb") as opened:
@@ -96,7 +89,7 @@ def _may_be_mask(file: File) -> bool:
     return is_picture or named_so or volumes.kind_of(file.path) is not None
 
 
-def _read_document(file: File, upload: Mapping[str, File], skipped: Skipped) -> tuple[str, list[Sheet]] | None:
+def _read_document(file: Named, upload: Mapping[str, Named], skipped: Skipped) -> tuple[str, list[Sheet]] | None:
     document = _parse(file)
     read: Reader
     if cvat.recognises(document):
@@ -125,18 +118,18 @@ def _read_document(file: File, upload: Mapping[str, File], skipped: Skipped) -> 
     return "Annotation Web" if kind == "LabelMe" and labelme.is_from_annotation_web(document) else kind, sheets
 
 
-def _beside(file: File, upload: Mapping[str, File], *names: str) -> File | None:
+def _beside(file: Named, upload: Mapping[str, Named], *names: str) -> Named | None:
     paths = (str(PurePosixPath(file.name).parent / name).casefold() for name in names)
     return next((upload[path] for path in paths if path in upload), None)
 
 
-def _legend(file: File, upload: Mapping[str, File]) -> dict[str, str]:
+def _legend(file: Named, upload: Mapping[str, Named]) -> dict[str, str]:
     above = (upload.get(str(folder / annotation_web.LEGEND).casefold()) for folder in PurePosixPath(file.name).parents)
     legend = next((_parse(found) for found in above if found), None)
     return legend if isinstance(legend, dict) else {}
 
 
-def _text(file: File) -> str:
+def _text(file: Named) -> str:
     if file.path.stat().st_size > MAX_DOCUMENT_MB * 10**6:
         raise Problem(f"{file.name}: an annotation file holds at most {MAX_DOCUMENT_MB} MB.")
     content = file.path.read_bytes()
@@ -146,7 +139,7 @@ def _text(file: File) -> str:
         raise Problem(f"{file.name}: is not Unicode text (byte {error.start}). Save it as UTF-8.") from None
 
 
-def _parse(file: File) -> Any:
+def _parse(file: Named) -> Any:
     """JSON's value or XML's root. None for any other file, unless its name says that it should be one of them."""
     with file.path.open("rb") as opened:
         head = opened.read(1024)

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from app.errors import Problem
-from app.exchange.markup import File
+from app.imaging.files import Named
 from app.geometry.shapes import MAX_SIDE
 
 Kind = Literal["NIfTI", "MetaImage"]
@@ -48,7 +48,7 @@ def itk(needed_for: str) -> Any:
     return SimpleITK
 
 
-def read_slices(file: File, upload: Mapping[str, File]) -> NDArray[np.integer]:
+def read_slices(file: Named, upload: Mapping[str, Named]) -> NDArray[np.integer]:
     """(slice, row, column) as stored; spacing and orientation are ignored. `upload` is by case-folded name."""
     library = itk(f"{file.name}: reading it")
     with tempfile.TemporaryDirectory() as folder:
@@ -87,7 +87,7 @@ def _nifti_length(reader: Any) -> float:
     return offset + float(np.prod(reader.GetSize(), dtype=float)) * bits / 8
 
 
-def _as_one_file(file: File, upload: Mapping[str, File], copy: Path) -> Path:
+def _as_one_file(file: Named, upload: Mapping[str, Named], copy: Path) -> Path:
     """A header can name any path. The library gets a new header, of layout alone, with the data inside."""
     with file.path.open("rb") as opened:
         head = opened.read(HEADER_BYTES)

@@ -3,15 +3,14 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, func, select
-from sqlalchemy.dialects.sqlite import insert
+from sqlalchemy import ColumnElement, func, insert, select
 from sqlalchemy.orm import Session
 
 from app.annotations.schemas import SHAPES
-from app.db import now
+from app.db import now, upsert
 from app.geometry.shapes import Shape
 from app.reports.loading import CASES_PER_QUERY
-from app.tables import Annotation, Reading, Revision
+from app.tables import Annotation, Rater, Reading, Revision
 from app.tables.annotations import IS_CURRENT
 
 
@@ -38,6 +37,12 @@ UNANSWERED = Answer("unanswered")
 class Current(NamedTuple):
     answer: Answer
     source: str
+
+
+def hold_seats(session: Session, seat_ids: Collection[str]) -> None:
+    """Keep their own saves waiting until the commit. On SQLite the study's lock has done so already."""
+    session.execute(select(Rater.id).where(Rater.id.in_(list(seat_ids))).with_for_update())
+    session.execute(select(Reading.id).where(Reading.rater_id.in_(list(seat_ids))).with_for_update())
 
 
 def _readings(seat_ids: Collection[str], case_ids: Collection[str]) -> list[ColumnElement[bool]]:
@@ -74,7 +79,7 @@ def write_answers(
         return
     connection, moment = session.connection(), now()
     theirs = _readings({slot.seat_id for slot in answers}, {slot.case_id for slot in answers})
-    reading = insert(Reading)
+    reading = upsert(session, Reading)
     connection.execute(
         reading.on_conflict_do_update(
             index_elements=["rater_id", "case_id", "round"],
@@ -91,7 +96,7 @@ def write_answers(
     found = connection.execute(select(Reading.rater_id, Reading.case_id, Reading.id).where(*theirs))
     readings = {(seat, case): reading_id for seat, case, reading_id in found}
     connection.execute(
-        insert(Annotation).on_conflict_do_update(
+        upsert(session, Annotation).on_conflict_do_update(
             index_elements=["reading_id", "structure"], set_={"revision": Annotation.revision + 1}
         ),
         [{"reading_id": readings[slot[:2]], "structure": slot.structure, "revision": 1} for slot in answers],

@@ -1,5 +1,7 @@
 """Applying an import: all of it or none. The slow work comes before the lock."""
 
+from collections.abc import Iterator
+from itertools import groupby
 from typing import cast
 
 from sqlalchemy import select
@@ -9,14 +11,15 @@ from app.access.membership import Member
 from app.access.record import put_on_record
 from app.context import Context
 from app.errors import Conflict, Problem
-from app.scans.cases import case_at
+from app.scans.cases import case_at, pin_frames
 from app.studies.protocol import protocol_of
 from app.studies.seats import Kind, add_seat
 from app.studies.service import lock_study, set_protocol
 from app.tables import Case, Exposure, Rater, Scan, Study
-from app.transfer.answers import Slot, write_answers
-from app.transfer.changes import SOURCE, Changes, changes_of
+from app.transfer.answers import Slot, hold_seats, write_answers
+from app.transfer.changes import SOURCE, Changes, changes_of, copies_in
 from app.transfer.outcome import Outcome, outcome_of
+from app.transfer.places import Place
 from app.transfer.schemas import Counts, Plan
 from app.transfer.waiting import Waiting
 from app.words import counted, listed, natural_order
@@ -32,9 +35,11 @@ def apply(session: Session, context: Context, member: Member, waiting: Waiting, 
     require_not_closed(study)
     before = _footing(session, study)
     outcome = outcome_of(session, context, study, markup, plan)
-    _check(plan, outcome)
+    _check(session, plan, outcome)
+    pinned = dict(_pinned(context, outcome))
 
     lock_study(session, study)
+    hold_seats(session, {work.seat.id for work in outcome.works if work.seat.id})
     if _footing(session, study) != before:
         raise Conflict("The study changed meanwhile. Check the preview, and import again.")
     changes = changes_of(session, outcome)
@@ -44,7 +49,7 @@ def apply(session: Session, context: Context, member: Member, waiting: Waiting, 
         set_protocol(session, member, outcome.protocol)
     seats = _seats(session, member, outcome, changes)
     places = {work.place for work, _ in changes.writes}
-    cases = {place: place.case or case_at(session, context.storage, place.scan, place.frame) for place in places}
+    cases = {place: place.case or case_at(session, context.storage, place.scan, place.frame, pinned[place]) for place in places}
     session.flush()
     # When the work was drawn is not known, so any look at others' work before the upload counts against it.
     users = {seat.user_id for seat in seats.values() if seat.user_id}
@@ -62,24 +67,32 @@ def apply(session: Session, context: Context, member: Member, waiting: Waiting, 
     return changes.counts
 
 
+def _pinned(context: Context, outcome: Outcome) -> Iterator[tuple[Place, str]]:
+    """The hash of each frame that is to become a case."""
+    new = sorted({work.place for work in outcome.works if not work.place.case}, key=Place.order)
+    for scan, group in groupby(new, lambda place: place.scan):
+        places = list(group)
+        yield from zip(places, pin_frames(context.storage, scan, [place.frame for place in places]), strict=True)
+
+
 def _footing(session: Session, study: Study) -> list[object]:
     """All that an outcome rests on, other than the answers."""
     queries = (
         select(Scan.id, Scan.region).where(Scan.study_id == study.id),
-        select(Case.id, Case.frame, Case.practice).where(Case.study_id == study.id),
+        select(Case.id, Case.frame, Case.practice, Case.excluded).where(Case.study_id == study.id),
         select(Rater.id, Rater.user_id).where(Rater.study_id == study.id),
     )
-    return [study.state, study.protocol, *(set(session.execute(query)) for query in queries)]
+    return [study.state, study.protocol, study.sample, *(set(session.execute(query)) for query in queries)]
 
 
-def _check(plan: Plan, outcome: Outcome) -> None:
+def _check(session: Session, plan: Plan, outcome: Outcome) -> None:
     """A guess is never applied unseen, and no name from a file becomes a seat's unless it was confirmed."""
     guessed = [choice.rater or "the rater" for choice in outcome.plan.raters if choice not in plan.raters]
     guessed += [choice.label for choice in outcome.plan.labels if choice not in plan.labels]
     if guessed:
         raise Problem(f"The plan says nothing of {listed(guessed[:5])}. Send the plan that the preview gives.")
-    if outcome.obstacles:
-        raise Problem(outcome.obstacles[0])
+    if obstacles := outcome.obstacles or list(copies_in(session, outcome)):
+        raise Problem(obstacles[0].text)
 
 
 def _seats(session: Session, member: Member, outcome: Outcome, changes: Changes) -> dict[Rater, Rater]:

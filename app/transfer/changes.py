@@ -1,6 +1,7 @@
 """An import set against what the study already holds. Nobody's own work is ever replaced."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -9,10 +10,10 @@ from sqlalchemy.orm import Session
 
 from app.agreement.study import Target, targets_of
 from app.geometry.fit import is_right_kind
-from app.tables import Reading
+from app.tables import Rater, Reading
 from app.transfer.answers import UNANSWERED, Answer, current_answers
 from app.transfer.outcome import Outcome, Work
-from app.transfer.schemas import Counts
+from app.transfer.schemas import Counts, Obstacle
 
 SOURCE = "import"
 NOT_VISIBLE = Answer.of([])
@@ -50,6 +51,29 @@ def changes_of(session: Session, outcome: Outcome) -> Changes:
     changes.counts.new_seats = len({work.seat for work, _ in changes.writes if not work.seat.id})
     changes.counts.to_write = sum(len(writes) for _, writes in changes.writes)
     return changes
+
+
+def copies_in(session: Session, outcome: Outcome) -> Iterator[Obstacle]:
+    """The same work in a second seat would agree with itself perfectly, and raise every mean."""
+    case_ids = {work.place.case.id for work in outcome.works if work.place.case}
+    seats = {seat.id: seat for seat in outcome.seats}
+    holders: dict[tuple[str, str, Answer], list[Rater]] = {}
+    for slot, current in current_answers(session, seats, case_ids).items():
+        holders.setdefault((slot.case_id, slot.structure, current.answer), []).append(seats[slot.seat_id])
+    drawn, same = Counter[Rater](), Counter[tuple[Rater, Rater]]()
+    for work in outcome.works:
+        for key, answer in work.stored.items():
+            if work.place.case and answer.state == "drawn":
+                drawn[work.seat] += 1
+                others = holders.get((work.place.case.id, key, answer), [])
+                if work.seat not in others:
+                    same.update((work.seat, other) for other in others if "device" not in (other.kind, work.seat.kind))
+    for (seat, other), number in same.items():
+        if 2 * number > drawn[seat]:
+            yield Obstacle(
+                text=f"The outlines for {seat.name} are those that {other.code} has already, so one person would "
+                f"count twice. Choose the seat {other.code}, or skip them."
+            )
 
 
 def _writes(

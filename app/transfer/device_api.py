@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import Query
 
@@ -13,7 +13,6 @@ from app.web.dependencies import Ctx, Db
 from app.web.uploads import UPLOAD_DOCS, UPLOAD_ROUTE_LIMIT, Upload
 
 router = api_router("Masks from devices")
-TAKES_A_FILE: dict[str, Any] = {"max_body_size": UPLOAD_ROUTE_LIMIT, "openapi_extra": UPLOAD_DOCS}
 Labels = Annotated[
     str, Query(description="Each label's number and structure, as in 1:nerve,2:vessel", max_length=20_000)
 ]
@@ -44,7 +43,7 @@ def submit_label_map(member: CaseRater, upload: Upload, session: Db, labels: Lab
     return submitted
 
 
-@router.put("/studies/{study}/masks", **TAKES_A_FILE)
+@router.put("/studies/{study}/masks", max_body_size=UPLOAD_ROUTE_LIMIT, openapi_extra=UPLOAD_DOCS)
 def submit_study(
     member: StudyRater, upload: Upload, session: Db, context: Ctx, labels: Labels = "", foreground: ObjectIs = None
 ) -> Submitted:

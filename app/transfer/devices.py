@@ -16,7 +16,8 @@ from app.exchange.device_masks import Answers, Asked, Legend
 from app.studies.protocol import protocol_of
 from app.studies.service import lock_study
 from app.tables import Case
-from app.transfer.answers import UNANSWERED, Answer, Slot, current_answers, write_answers
+from app.tables.scans import IS_SCORED
+from app.transfer.answers import UNANSWERED, Answer, Slot, current_answers, hold_seats, write_answers
 
 
 class Submitted(BaseModel):
@@ -33,7 +34,7 @@ def require_device(session: Session, member: Member) -> None:
 
 
 def study_cases(session: Session, member: Member) -> list[Case]:
-    return list(session.scalars(select(Case).where(Case.study_id == member.study.id, ~Case.practice)))
+    return list(session.scalars(select(Case).where(Case.study_id == member.study.id, IS_SCORED)))
 
 
 def asked_in(member: Member, cases: Iterable[Case]) -> list[Asked]:
@@ -70,6 +71,7 @@ def submit(session: Session, member: Member, cases: Iterable[Case], read: Iterab
                 )
             taken_back[slot._replace(structure=other)] = UNANSWERED
     lock_study(session, member.study)
+    hold_seats(session, [seat.id])
     require_open(session, member.study.id)
     before = {slot: current.answer for slot, current in current_answers(session, [seat.id], by_id).items()}
     changes = {slot: answer for slot, answer in (given | taken_back).items() if before.get(slot, UNANSWERED) != answer}

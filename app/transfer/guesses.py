@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from difflib import get_close_matches
-from itertools import count
+from itertools import chain, count
 
 from app.agreement.study import targets_of
-from app.exchange.markup import plain_name
+from app.exchange.markup import Sheet, plain_name
 from app.exchange.mask_objects import ONLY_STRUCTURE
 from app.studies.protocol import ProtocolStructure
 from app.studies.seats import Kind
@@ -48,22 +48,46 @@ def guess_structure(label: str, names: Mapping[str, str]) -> str | None:
     return None
 
 
-def guess_rater(rater: str, by_model: bool, seats: Sequence[Rater], taken: set[str]) -> RaterChoice:
-    """`taken` are the case-folded names of the new seats so far, and gains this one's."""
-    name = " ".join(rater.partition("@")[0].split())[:190]
-    name = "".join(filter(str.isprintable, name))
-    kind: Kind = "device" if by_model or _words(name) & _MODEL_WORDS else "expert"
-    if re.fullmatch(r"[ETD][0-9]{2,3}", name):
-        kind = _CODE_KINDS[name[0]]
-    same = [seat for seat in seats if name and plain_name(seat.name) == plain_name(name)]
-    same = same or [seat for seat in seats if seat.code == name]
-    code = same[0].code if len(same) == 1 and name.casefold() not in taken else NEW_SEAT
-    in_use = taken | {seat.name.casefold() for seat in seats if not name or code == NEW_SEAT}
-    numbered = (f"{name} {number}" if name else f"Imported rater {number}" for number in count(2 if name else 1))
-    if not name or name.casefold() in in_use:
-        name = next(other for other in numbered if other.casefold() not in in_use)
-    taken.add(name.casefold())
-    return RaterChoice(rater=rater, seat=code, kind=kind, name=name)
+def name_in_file(rater: str) -> str:
+    return "".join(filter(str.isprintable, " ".join(rater.partition("@")[0].split())))[:190].strip()
+
+
+class RaterGuesser:
+    """A file's or folder's name may be a patient's, so it is never proposed as the name of a seat."""
+
+    def __init__(self, seats: Sequence[Rater], chosen: Sequence[RaterChoice], share_pictures: bool) -> None:
+        self._seats, self._share_pictures = seats, share_pictures
+        self._names = {each.name.casefold() for each in (*seats, *chosen)}
+        self._codes = {choice.seat for choice in chosen}
+        self._unnamed: dict[Kind, str] = {}
+
+    def guess(self, sheet: Sheet) -> RaterChoice:
+        name = name_in_file(sheet.rater)
+        is_code = bool(re.fullmatch(r"[ETD][0-9]{2,3}", name))
+        kind: Kind = "device" if sheet.by_model or _words(name) & _MODEL_WORDS else "expert"
+        kind = _CODE_KINDS[name[0]] if is_code else kind
+        if name and (sheet.names_rater or is_code):
+            proposed = self._unused(chain([name], (f"{name} {number}" for number in count(2))))
+        # Folders that never hold the same picture are one person's work, filed by patient or by task.
+        elif self._share_pictures or not (proposed := self._unnamed.get(kind, "")):
+            proposed = self._unnamed[kind] = self._unused(f"Imported {kind} {number}" for number in count(1))
+        return RaterChoice(rater=sheet.rater, seat=self._seat(name), kind=kind, name=proposed)
+
+    def _seat(self, name: str) -> str | None:
+        same = [seat for seat in self._seats if plain_name(name) and plain_name(seat.name) == plain_name(name)]
+        # Every study has an E01, so a code alone puts nothing in a person's seat.
+        if not same and any(seat.code == name and seat.user_id for seat in self._seats):
+            return None
+        same = same or [seat for seat in self._seats if seat.code == name]
+        if len(same) != 1 or same[0].code in self._codes:
+            return NEW_SEAT
+        self._codes.add(same[0].code)
+        return same[0].code
+
+    def _unused(self, names: Iterator[str]) -> str:
+        name = next(name for name in names if name.casefold() not in self._names)
+        self._names.add(name.casefold())
+        return name
 
 
 def other_spellings(picture: str) -> Iterator[str]:

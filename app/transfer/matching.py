@@ -10,7 +10,7 @@ from app.exchange.markup import Sheet
 from app.geometry.shapes import Polyline
 from app.studies.protocol import COLOURS, MAX_STRUCTURES, Protocol, ProtocolStructure
 from app.tables import Rater
-from app.transfer.guesses import guess_rater, guess_structure, structure_names
+from app.transfer.guesses import RaterGuesser, guess_structure, structure_names
 from app.transfer.places import Place
 from app.transfer.schemas import NEW_SEAT, NEW_STRUCTURE, LabelChoice, Plan, RaterChoice
 from app.words import key_from_name, natural_order
@@ -68,14 +68,13 @@ def with_new_structures(protocol: Protocol, choices: Sequence[LabelChoice]) -> t
     return protocol.model_copy(update={"structures": structures}), keys
 
 
-def choose_raters(plan: Plan, sheets: Sequence[Sheet], seats: Sequence[Rater]) -> list[RaterChoice]:
+def choose_raters(plan: Plan, sheets: Sequence[Sheet], placed: Placed, seats: Sequence[Rater]) -> list[RaterChoice]:
     given = {choice.rater: choice for choice in plan.raters}
-    taken = {choice.name.casefold() for choice in plan.raters}
-    by_model = {sheet.rater: sheet.by_model for sheet in sheets}
-    choices = [
-        given.get(rater) or guess_rater(rater, by_model[rater], seats, taken)
-        for rater in sorted(by_model, key=natural_order)
-    ]
+    pictures: list[tuple[Sheet, object]] = [*placed] or [(sheet, sheet.title) for sheet in sheets]
+    marked = Counter(picture for _, picture in {(sheet.rater, picture) for sheet, picture in pictures if not sheet.by_model})
+    guesser = RaterGuesser(seats, plan.raters, share_pictures=max(marked.values(), default=0) > 1)
+    one_each = {sheet.rater: sheet for sheet in sheets}
+    choices = [given.get(rater) or guesser.guess(one_each[rater]) for rater in sorted(one_each, key=natural_order)]
     for choice in choices:
         if choice.seat not in {None, NEW_SEAT, *(seat.code for seat in seats)}:
             raise Problem(f"The study has no seat '{choice.seat}' that draws.")

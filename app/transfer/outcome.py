@@ -16,7 +16,7 @@ from app.tables.studies import DRAWING_KINDS
 from app.transfer import matching
 from app.transfer.answers import Answer
 from app.transfer.places import Place, Places
-from app.transfer.schemas import Plan
+from app.transfer.schemas import Obstacle, Plan
 
 
 @dataclass
@@ -43,7 +43,7 @@ class Outcome:
     seats: list[Rater]
     skipped: Skipped
     works: list[Work] = field(default_factory=list)
-    obstacles: list[str] = field(default_factory=list)
+    obstacles: list[Obstacle] = field(default_factory=list)
 
     @property
     def used(self) -> set[str]:
@@ -53,6 +53,7 @@ class Outcome:
 def outcome_of(session: Session, context: Context, study: Study, markup: Markup, plan: Plan) -> Outcome:
     places, placed = Places(session, context, study, plan.pictures), []
     for sheet in markup.sheets:
+        places.claim_folder(sheet)
         if isinstance(place := places.of(sheet), Place):
             placed.append((sheet, place))
         elif sheet.marks:
@@ -60,7 +61,7 @@ def outcome_of(session: Session, context: Context, study: Study, markup: Markup,
     query = select(Rater).where(Rater.study_id == study.id, Rater.kind.in_(DRAWING_KINDS)).order_by(Rater.code)
     seats, protocol = list(session.scalars(query)), protocol_of(study)
     labels = matching.choose_labels(plan, placed, protocol, study.state == "draft")
-    plan = plan.model_copy(update={"labels": labels, "raters": matching.choose_raters(plan, markup.sheets, seats)})
+    plan = plan.model_copy(update={"labels": labels, "raters": matching.choose_raters(plan, markup.sheets, placed, seats)})
     protocol, keys = matching.with_new_structures(protocol, labels)
     outcome = Outcome(plan, protocol, keys, places, placed, seats, markup.skipped)
     _gather(outcome, matching.seats_of(plan.raters, seats))
@@ -91,15 +92,21 @@ def _gather(outcome: Outcome, seats: Mapping[str, Rater]) -> None:
             elif seat.structures is not None and groups.get(key, key) not in seat.structures:
                 outcome.skipped.add("The device does not declare this structure", sheet.place(label))
             elif (first := work.sources.setdefault(label.casefold(), sheet)) is not sheet:
-                outcome.obstacles.append(
-                    f"{first.place()} and {sheet.place()} would both be {seat.name}'s '{label}' in {place.title}. "
-                    "Give them different seats or cases, or skip one."
-                )
+                outcome.obstacles.append(_clash(first, sheet, work))
             elif key in work.answers and not _fits_in_one_answer(work.answers[key] + shapes):
-                outcome.obstacles.append(f"{sheet.place()}: the labels for {key} are together too intricate.")
+                outcome.obstacles.append(Obstacle(text=f"{sheet.place()}: the labels for {key} are together too intricate.", picture=sheet.picture))
             else:
                 work.answers.setdefault(key, []).extend(shapes)
     outcome.works = [work for work in works.values() if work.answers]
+
+
+def _clash(first: Sheet, second: Sheet, work: Work) -> Obstacle:
+    both = f"{first.place()} and {second.place()} would both be {work.seat.name}'s work on {work.place.title}."
+    if first.picture != second.picture:
+        return Obstacle(text=f"{both} Skip one, or match it to another scan.", picture=second.picture)
+    if first.rater != second.rater:
+        return Obstacle(text=f"{both} Give them different seats, or skip one.")
+    return Obstacle(text=f"{both} Upload one at a time, or put each rater's files in a folder.", picture=second.picture)
 
 
 def _fits_in_one_answer(shapes: list[Shape]) -> bool:

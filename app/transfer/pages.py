@@ -1,14 +1,32 @@
 from importlib.util import find_spec
 
 from fastapi import Request, Response
+from sqlalchemy import select
 
-from app.access.rules import StudyResults, page_router
+from app.access.rules import StudyCreator, StudyResults, page_router
 from app.exchange.writing import FORMATS
+from app.tables import Case
+from app.tables.scans import IS_SCORED
+from app.transfer.imported import imported_seats
+from app.web.dependencies import Db
 from app.web.templating import page
 
 router = page_router()
 
 
 @router.get("/studies/{study}/transfer")
-def import_and_export(member: StudyResults, request: Request) -> Response:
-    return page(request, "transfer/transfer.html", member=member, formats=FORMATS, has_itk=bool(find_spec("SimpleITK")))
+def import_and_export(member: StudyResults, request: Request, session: Db) -> Response:
+    return page(
+        request,
+        "transfer/transfer.html",
+        member=member,
+        cases=session.scalars(select(Case.key).where(Case.study_id == member.study.id, IS_SCORED).order_by(Case.key)).all(),
+        imported=imported_seats(session, member.study),
+        formats=FORMATS,
+        has_itk=bool(find_spec("SimpleITK")),
+    )
+
+
+@router.get("/new-study/archive")
+def from_archive(_: StudyCreator, request: Request) -> Response:
+    return page(request, "transfer/restore.html")

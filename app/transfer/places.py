@@ -1,5 +1,8 @@
 """Which frame of which scan each picture of an upload is."""
 
+import re
+from functools import cache
+from itertools import chain
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
@@ -11,7 +14,6 @@ from app.context import Context
 from app.exchange.markup import Sheet
 from app.geometry.shapes import Mask
 from app.scans.names import ScanFinder
-from app.scans.service import case_key
 from app.tables import Case, Scan, Study
 from app.transfer.guesses import other_spellings
 
@@ -27,7 +29,10 @@ class Place:
 
     @property
     def title(self) -> str:
-        return self.case.key if self.case else f"{case_key(self.scan)}, frame {self.frame}"
+        return self.case.key if self.case else f"{self.scan.key}, frame {self.frame}"
+
+    def order(self) -> tuple[int, int]:
+        return self.scan.number, self.frame
 
     @property
     def size(self) -> tuple[int, int]:
@@ -43,49 +48,68 @@ class Match:
 
 class Places:
     def __init__(self, session: Session, context: Context, study: Study, chosen: Mapping[str, str]) -> None:
-        self._finder, self._chosen, self._is_draft = ScanFinder(session, context, study), chosen, study.state == "draft"
+        self._finder, self._chosen, self._study = ScanFinder(session, context, study), chosen, study
         cases = session.scalars(select(Case).where(Case.study_id == study.id)).all()
         self._by_key = {case.key.casefold(): case for case in cases}
         self._by_scan: dict[str, dict[int, Case]] = {}
         for case in cases:
             self._by_scan.setdefault(case.scan_id, {})[case.frame] = case
+        self._guess = cache(self._match)
         self.matches: dict[str, Match | None] = {}
+
+    def claim_folder(self, sheet: Sheet) -> None:
+        """A folder that was taken for a rater's is the scan's, if only that tells PATIENT/1.png from another 1.png."""
+        if sheet.rater and not sheet.names_rater and not self._guess(sheet.picture):
+            whole = f"{sheet.rater}/{sheet.picture}"
+            if self._guess(whole):
+                sheet.rater, sheet.picture = "", whole
 
     def of(self, sheet: Sheet) -> Place | str:
         """Its place, or the reason that it has none."""
-        if sheet.picture not in self.matches:
-            self.matches[sheet.picture] = self._match(sheet.picture)
-        if (match := self.matches[sheet.picture]) is None:
-            return "Its picture is matched to no case"
+        chosen = self._chosen.get(sheet.picture)
+        match = self._guess(sheet.picture) if chosen is None else self._keyed(chosen) or self._named(chosen)
+        self.matches[sheet.picture] = match
+        if match is None:
+            return "Its picture is matched to no scan"
         scan, cases = match.scan, self._by_scan.get(match.scan.id, {})
         frame = match.frame if sheet.frame is None else sheet.frame
-        if frame is None and (len(cases) == 1 or not scan.is_clip):
-            frame = next(iter(cases), 0)
+        if frame is None and len(cases) == 1:
+            [frame] = cases
         if frame is None:
             return "Its name does not say which frame of the clip it is"
         if not 0 <= frame < (scan.frames or 0):
             return "Its scan has no such frame"
         place = Place(scan, frame, cases.get(frame))
-        if scan.built_in or (place.case and place.case.practice):
-            return "Its case is for practice"
-        if place.case is None and not self._is_draft:
+        return self._case_fault(place) or _size_fault(sheet, place) or place
+
+    def any_case_of(self, scan: Scan) -> Case:
+        return next(iter(self._by_scan[scan.id].values()))
+
+    def _case_fault(self, place: Place) -> str | None:
+        if place.case is None and self._study.state != "draft":
             return "Its frame is not a case, and cases are fixed once a study opens"
-        return _size_fault(sheet, place) or place
+        if place.case is None and self._study.sample:
+            return "Its frame is not in the study's random sample"
+        case = place.case or self.any_case_of(place.scan)
+        if case.practice:
+            return "Its scan is for practice"
+        return "Its case is excluded, or is not in the random sample" if case.excluded else None
 
     def _match(self, picture: str) -> Match | None:
-        if picture in self._chosen:
-            return self._named(self._chosen[picture].strip()) if self._chosen[picture].strip() else None
+        """File names come before keys: a scan that was added as case-002.png need not be this study's case-002."""
         path = PurePosixPath(picture)
-        # An export for Annotation Web has CASE/CASE_FRAME.
-        if (case := self._by_key.get(path.parent.name.casefold())) and path.name == f"{case.key}_{case.frame}":
-            return self._named(case.key)
-        return next(filter(None, map(self._named, other_spellings(picture))), None)
+        if re.fullmatch(rf"{re.escape(path.parent.name)}_[0-9]+", path.name) and path.parent.name.startswith("case-"):
+            picture = path.parent.name  # An export for Annotation Web has CASE/CASE_FRAME.
+        names = list(other_spellings(picture))
+        return next(filter(None, chain(map(self._named, names), map(self._keyed, names))), None)
 
     def _named(self, name: str) -> Match | None:
-        if case := self._by_key.get(name.casefold()) or self._by_key.get(name.casefold().removesuffix(".png")):
-            return Match(case.scan, case.frame, case.key)
         found = self._finder.find(name)
-        return found and Match(*found, case_key(found[0]))
+        return found and Match(*found, found[0].key)
+
+    def _keyed(self, name: str) -> Match | None:
+        case = self._by_key.get(name.strip().casefold().removesuffix(".png"))
+        return case and Match(case.scan, case.frame, case.key)
 
 
 def _size_fault(sheet: Sheet, place: Place) -> str | None:

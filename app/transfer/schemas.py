@@ -5,7 +5,6 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from app.geometry.fit import Geometry
-from app.geometry.shapes import Shape
 from app.studies.seats import Kind
 from app.web.fields import Name
 
@@ -31,7 +30,7 @@ class Plan(BaseModel):
 
     labels: list[LabelChoice] = []
     raters: list[RaterChoice] = []
-    pictures: dict[str, str] = Field(default={}, description="A case's key for a picture's name; '' skips the picture")
+    pictures: dict[str, str] = Field(default={}, description="A case's or scan's key for a picture's name; '' skips the picture")
     missing: Literal["not_visible", "omitted"] = Field(
         default="not_visible", description="For a structure that a person left out, in a tool that cannot say not visible"
     )
@@ -65,9 +64,20 @@ class Option(BaseModel):
 
 
 class LabelOut(BaseModel):
+    colour: str
     marks: int
     region_name: str | None
     options: list[Option]
+
+
+class RaterOut(BaseModel):
+    pictures: int
+    name_in_file: str
+
+
+class Obstacle(BaseModel):
+    text: str
+    picture: str | None = Field(default=None, description="Skipping this picture would remove it")
 
 
 class PictureOut(BaseModel):
@@ -77,8 +87,8 @@ class PictureOut(BaseModel):
 
 class Outline(BaseModel):
     label: str
-    colour: str | None = Field(description="Its structure's, if it has one")
-    shapes: list[Shape]
+    region: str | None
+    path: str = Field(description="As SVG writes one, in pixels of the frame")
 
 
 class Shown(BaseModel):
@@ -96,10 +106,10 @@ class Preview(BaseModel):
     formats: list[str]
     plan: Plan
     labels: list[LabelOut] = Field(description="In the order of the plan's")
-    rater_pictures: list[int] = Field(description="How many pictures each of the plan's raters marked")
+    raters: list[RaterOut] = Field(description="In the order of the plan's")
     seats: list[Option]
     pictures: list[PictureOut]
     counts: Counts
     skipped: list[SkippedOut]
-    obstacles: list[str] = Field(description="What stops the plan from being applied")
+    obstacles: list[Obstacle] = Field(description="What stops the plan from being applied")
     shown: Shown | None

@@ -15,7 +15,9 @@ from app.exchange.markup import Markup, plain_name
 from app.exchange.mask_objects import Foreground
 from app.exchange.reading import reading
 from app.imaging.bundles import is_zip, unpack
-from app.imaging.source import Named
+from app.imaging.files import Named
+from app.scans.uploads import READING_MEMORY_MB
+from app.storage import move_durably
 from app.jobs.isolation import isolated
 from app.studies.protocol import protocol_of
 from app.tables import Study
@@ -47,10 +49,9 @@ def take_in(context: Context, study: Study, upload: Path, name: str, foreground:
     names = {plain_name(name) for part in parts for name in (part.key, part.name, part.class_, part.group) if name}
     waiting = _at(context, study, new_id())
     with context.storage.scratch_folder() as folder:
-        for _ in isolated(_read, upload, name, Path(folder), names | {f"{name}s" for name in names}, foreground):
+        for _ in isolated(_read, upload, name, Path(folder), names | {f"{name}s" for name in names}, foreground, memory_mb=READING_MEMORY_MB):
             pass
-        waiting.folder.mkdir(parents=True, exist_ok=True)
-        shutil.move(Path(folder, MARKUP), waiting.folder / MARKUP)
+        move_durably(Path(folder, MARKUP), waiting.folder / MARKUP)
     return waiting
 
 

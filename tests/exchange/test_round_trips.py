@@ -13,13 +13,12 @@ from pycocotools.coco import COCO
 from app.annotations.schemas import SHAPES
 from app.errors import Problem
 from app.exchange.markup import Export, Frame, Sheet
-from app.exchange.reading import read_markup
 from app.exchange.writing import FORMATS, write_export
 from app.exchange.zip_stream import zip_stream
 from app.geometry.region import rasterise
 from tests.support.media import noise_png
 from tests.support.studies import box, circle, line, mask
-from tests.transfer.files import SIZE, on_disk, patch, unzipped
+from tests.transfer.files import read_markup, SIZE, on_disk, patch, unzipped
 
 LABELS = {"muscle": "area", "nerve": "area", "vessel": "area", "vein": "area", "fascia": "line"}
 WITH_LINES = ("cvat", "label-studio", "labelme")

@@ -9,10 +9,9 @@ import pytest
 from pycocotools import mask as pycoco
 
 from app.errors import Problem
-from app.exchange.reading import read_markup
 from app.geometry.region import rasterise
 from tests.support.media import image_bytes
-from tests.transfer.files import coco, cvat, labelme, on_disk, patch
+from tests.transfer.files import read_markup, coco, cvat, labelme, on_disk, patch
 
 
 @pytest.fixture

@@ -4,10 +4,13 @@ import io
 import json
 import tempfile
 from pathlib import Path
-from types import SimpleNamespace
 from zipfile import ZipFile
 
 import numpy as np
+
+from app.exchange.reading import reading
+from app.imaging.files import Named
+from tests.support import media
 
 SIZE = (80, 60)
 
@@ -29,18 +32,18 @@ def as_bytes(content):
 def on_disk(within, files):
     """As an unpacked upload lies: under numbers, not names."""
     folder = Path(tempfile.mkdtemp(dir=within))
-    found = [SimpleNamespace(name=name, path=folder / str(number)) for number, name in enumerate(files)]
+    found = [Named(name=name, path=folder / str(number)) for number, name in enumerate(files)]
     for file in found:
         file.path.write_bytes(as_bytes(files[file.name]))
     return found
 
 
+def read_markup(files, structures=(), foreground=None):
+    return list(reading(files, structures, foreground))[-1]
+
+
 def zipped(files):
-    buffer = io.BytesIO()
-    with ZipFile(buffer, "w") as archive:
-        for name, content in files.items():
-            archive.writestr(name, as_bytes(content))
-    return buffer.getvalue()
+    return media.zipped({name: as_bytes(content) for name, content in files.items()})
 
 
 def unzipped(content):

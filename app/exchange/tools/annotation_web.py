@@ -10,7 +10,8 @@ import numpy as np
 
 from app.errors import Problem
 from app.exchange import outlines, volumes
-from app.exchange.markup import Export, File, Files, Sheet, Skipped
+from app.exchange.markup import Export, Files, Sheet, Skipped
+from app.imaging.files import Named
 from app.exchange.tools.masks import MAX_LABELS
 from app.geometry.region import Region, rasterise
 
@@ -19,11 +20,11 @@ PICTURE_FOLDERS = 2
 _LABELS = re.compile(r"(.*_[0-9]+)_gt\.mhd", re.IGNORECASE)
 
 
-def recognises(file: File) -> bool:
+def recognises(file: Named) -> bool:
     return bool(_LABELS.fullmatch(file.name))
 
 
-def read(file: File, upload: Mapping[str, File], skipped: Skipped, legend: Mapping[str, str]) -> Sheet:
+def read(file: Named, upload: Mapping[str, Named], skipped: Skipped, legend: Mapping[str, str]) -> Sheet:
     slices = volumes.read_slices(file, upload)
     present = np.unique(slices[slices != 0]).tolist()
     if len(slices) > 1 or len(present) > MAX_LABELS:

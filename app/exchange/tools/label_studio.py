@@ -97,7 +97,7 @@ def _task(task: _Task, file: str, skipped: Skipped) -> list[Sheet]:
     for by_model, works in ((False, task.annotations), (True, predictions)):
         for work in sorted(works, key=lambda work: work.moment)[::-1]:
             rater = (work.model_version or "Model") if by_model else work.author
-            sheet = Sheet(picture, None, rater=rater, by_model=by_model, file=file)
+            sheet = Sheet(picture, None, rater=rater, names_rater=bool(rater), by_model=by_model, file=file)
             if work.was_cancelled:
                 skipped.add("The annotation was cancelled", sheet.place())
             elif latest.setdefault((by_model, rater), sheet) is not sheet:

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from app.errors import Problem
 from app.exchange import outlines, volumes
-from app.exchange.markup import Export, File, Files, Sheet, Skipped, plain_name
+from app.exchange.markup import Export, Files, Sheet, Skipped, plain_name
+from app.imaging.files import Named
 from app.exchange.mask_image import MaskImage, mask_image_of, read_mask_image
 from app.exchange.mask_objects import AS_PARAMETER, ONLY_STRUCTURE, Foreground, MaskFile, are_label_maps, objects_in
 from app.exchange.rater_folders import split_raters
@@ -26,8 +27,8 @@ def stem(name: str) -> str:
 
 
 def read(
-    files: Sequence[File],
-    upload: Mapping[str, File],
+    files: Sequence[Named],
+    upload: Mapping[str, Named],
     skipped: Skipped,
     structures: Collection[str],
     foreground: Foreground | None,
@@ -64,7 +65,7 @@ def read(
     yield from sheets.values()
 
 
-def _images(file: File, upload: Mapping[str, File], skipped: Skipped) -> Iterator[tuple[int | None, MaskImage]]:
+def _images(file: Named, upload: Mapping[str, Named], skipped: Skipped) -> Iterator[tuple[int | None, MaskImage]]:
     if not volumes.kind_of(file.path):
         yield None, read_mask_image(file.path, file.name)
         return

@@ -9,8 +9,9 @@ from app.db import Base
 
 FORMAT = "sonaccord-archive/1"
 MANIFEST, STUDY_FILE = "archive.json", "study.json"
+# A test fails on a table that is in neither of these.
 ARCHIVED = {
-    *("studies", "subjects", "sites", "scans", "cases", "raters", "readings", "annotations", "revisions"),
+    *("studies", "subjects", "sites", "scans", "reviews", "cases", "raters", "readings", "annotations", "revisions"),
     *("assessments", "measurements", "frozen_reports", "jobs", "events"),
 }
 LEFT_OUT = {
@@ -19,6 +20,8 @@ LEFT_OUT = {
     "exposures": "people's accounts; each revision says whether it was drawn blind",
     "credentials": "secrets",
     "links": "secrets",
+    "drops": "uploads that are over",
+    "scan_names": "hashed with this server's key",
     "models": "a maker lends a model to one server; its answers are archived",
 }
 # Columns that can name people, and what stands in for each.
@@ -29,9 +32,8 @@ STAND_INS: dict[Any, ColumnElement[Any]] = {
 
 
 def archived_tables() -> list[Table]:
-    """Each after those that it refers to. A job may refer to any."""
-    found = [table for table in Base.metadata.sorted_tables if table.name in ARCHIVED]
-    return sorted(found, key=lambda table: table.name == "jobs")
+    """Each after those that it refers to."""
+    return [table for table in Base.metadata.sorted_tables if table.name in ARCHIVED]
 
 
 def parent_of(column: Column[Any]) -> Column[Any] | None:
@@ -48,12 +50,20 @@ def as_archived(column: Column[Any]) -> ColumnElement[Any]:
     return STAND_INS[column].label(column.name) if column in STAND_INS else column
 
 
-def of_study(table: Table, study_id: str) -> ColumnElement[bool]:
-    if table.name == "studies":
-        return table.c.id == study_id
+def tie_of(table: Table) -> Column[Any]:
+    """The column that makes a row its study's, directly or through another table."""
     if "study_id" in table.c:
-        return table.c.study_id == study_id
+        return table.c.study_id
+    if table.name == "studies":
+        return table.c.id
     for column in table.c:
-        if (parent := parent_of(column)) is not None and not column.nullable and not points_outside(column):
-            return column.in_(select(parent).where(of_study(parent.table, study_id)))
+        if parent_of(column) is not None and not column.nullable and not points_outside(column):
+            return column
     raise TypeError(f"Nothing ties a row of {table.name} to its study")
+
+
+def of_study(table: Table, study_id: str) -> ColumnElement[bool]:
+    parent = parent_of(tie := tie_of(table))
+    if parent is None or parent.table.name == "studies":
+        return tie == study_id
+    return tie.in_(select(parent).where(of_study(parent.table, study_id)))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from pydantic_core import to_json
-from sqlalchemy import Connection, Table, select
+from sqlalchemy import Connection, Table, exists, select
 from sqlalchemy.orm import Session
 
 from app import __version__
@@ -14,14 +14,10 @@ from app.errors import Conflict
 from app.exchange.study_file import study_file
 from app.exchange.zip_stream import zip_stream
 from app.reports.loading import Loader
+from app.scans.quarantine import WAITING
 from app.settings import Settings
-from app.tables import Job
+from app.tables import Job, Scan
 from app.transfer.archive.contents import FORMAT, MANIFEST, STUDY_FILE, archived_tables, as_archived, of_study
-
-
-def require_settled(session: Session, study_id: str) -> None:
-    if session.scalar(select(Job.id).where(Job.study_id == study_id, Job.state.in_(["queued", "running"])).limit(1)):
-        raise Conflict("The study has work running in the background. Archive it when that has finished.")
 
 
 def archive_zip(settings: Settings, study_id: str) -> Iterator[bytes]:
@@ -32,18 +28,25 @@ def archive_zip(settings: Settings, study_id: str) -> Iterator[bytes]:
 def _entries(context: Context, study_id: str) -> Iterator[tuple[str, bytes | Path | Iterable[bytes]]]:
     ids: set[str] = set()
     with context.session() as session:
-        connection = session.connection()
-        connection.exec_driver_sql("BEGIN")  # One moment's view of all the tables, while people go on drawing.
-        require_settled(session, study_id)
+        # One moment's view of all the tables, while people go on drawing. Only a savepoint makes SQLite's driver begin.
+        connection = session.connection(execution_options={"isolation_level": "SERIALIZABLE"})
+        connection.begin_nested()
+        _require_settled(session, study_id)
         yield MANIFEST, json.dumps({"format": FORMAT, "software": __version__}).encode()
         yield STUDY_FILE, study_file(Loader(study_id).load(session, context.storage)[0])
         for table in archived_tables():
             yield f"tables/{table.name}.jsonl", _rows(connection, table, study_id, ids)
-    # A row's files are in KIND/ID/.
-    root = context.storage.path(study_id)
-    for path in sorted(root.glob("*/*/*")):
-        if path.parent.name in ids and path.is_file():
-            yield f"files/{path.relative_to(root).as_posix()}", path
+    for key in context.storage.keys(study_id):
+        # A row's files are in STUDY/KIND/ID/.
+        if len(parts := key.split("/")) == 4 and parts[2] in ids:
+            yield "/".join(["files", *parts[1:]]), context.storage.path(key)
+
+
+def _require_settled(session: Session, study_id: str) -> None:
+    if session.scalar(select(exists().where(Scan.study_id == study_id, Scan.stage.in_(WAITING)))):
+        raise Conflict("Some scans have not yet passed their check for names. Check or delete them first.")
+    if session.scalar(select(exists().where(Job.study_id == study_id, Job.state.in_(["queued", "running"])))):
+        raise Conflict("The study has work running in the background. Archive it when that has finished.")
 
 
 def _rows(connection: Connection, table: Table, study_id: str, ids: set[str]) -> Iterator[bytes]:

@@ -1,57 +1,124 @@
-"""Making a new study of an archive. It is read and checked apart, so the lock is held only for a copy."""
+"""Making a new study of an archive.
 
+It goes in by many short transactions, so that people who are drawing hardly wait. Until it is whole and checked it is
+a draft with no coordinator, which an admin can delete if a crash leaves it behind.
+"""
+
+import json
+import re
+import time
+from collections.abc import Iterator, Mapping
+from itertools import groupby, islice
 from pathlib import Path
-from typing import Any
 
-import sqlalchemy
-from sqlalchemy import Column, Connection, func, insert, select, update
+from sqlalchemy import Table, delete, insert
+from sqlalchemy.exc import DataError, IntegrityError
+from sqlalchemy.orm import Session
 
+from app.access.membership import Member
+from app.access.record import put_on_record
 from app.context import Context
+from app.db import new_id
+from app.errors import Problem
+from app.imaging.bundles import is_zip, unpack
 from app.jobs.isolation import isolated
-from app.tables import Coordinator, Event, Study, User
-from app.transfer.archive.contents import archived_tables, parent_of
-from app.transfer.archive.staging import stage
+from app.scans.uploads import READING_MEMORY_MB
+from app.settings import Settings
+from app.tables import Coordinator, Study, User
+from app.transfer.archive.checks import check_before, check_scorable, check_study
+from app.transfer.archive.contents import FORMAT, MANIFEST, archived_tables, of_study
+from app.transfer.archive.rows import NEWER, Row, Rows, file_of, is_numbered
+
+ROWS_AT_ONCE = 1000
+UNFINISHED = "Unfinished import of an archive"
+NOT_AN_ARCHIVE = "This is not a Sonaccord study archive. To add annotations to a study, use its Import and export tab."
 
 
-def restore(context: Context, user: User, upload: Path) -> str:
-    """Returns the new study's id. It commits, because a database can be attached only outside a transaction."""
-    with context.storage.scratch_folder() as folder, context.engine.connect() as connection:
-        [study_id] = filter(None, isolated(stage, upload, Path(folder)))
-        if (files := Path(folder, "files", study_id)).exists():
-            context.storage.path(study_id).parent.mkdir(exist_ok=True)
-            files.rename(context.storage.path(study_id))
-        connection.exec_driver_sql("ATTACH DATABASE ? AS staged", (str(Path(folder, "sonaccord.sqlite")),))
-        try:
-            connection.exec_driver_sql("BEGIN IMMEDIATE")
-            _copy_rows(connection)
-            _hand_over(connection, study_id, user)
-            connection.commit()
-        except BaseException:
-            connection.rollback()
-            context.storage.delete_folder(study_id)
-            raise
-        finally:
-            connection.exec_driver_sql("DETACH DATABASE staged")
-    return study_id
-
-
-def _copy_rows(connection: Connection) -> None:
-    """Ids that are numbers count from 1 in the staged study, and move up past those in use here."""
-    numbered = [table.c.id for table in archived_tables() if "id" in table.c and table.c.id.type.python_type is int]
-    last: dict[Column[Any] | None, int] = {
-        column: connection.scalar(select(func.max(column))) or 0 for column in numbered
-    }
-    for table in archived_tables():
-        staged = sqlalchemy.table(table.name, *(sqlalchemy.column(column.name) for column in table.c), schema="staged")
-        offsets = {column.name: last.get(column, last.get(parent_of(column))) for column in table.c}
-        values = [staged.c[name] + offset if offset else staged.c[name] for name, offset in offsets.items()]
-        connection.execute(insert(table).from_select(list(offsets), select(*values)))
-
-
-def _hand_over(connection: Connection, study_id: str, user: User) -> None:
+def restore(session: Session, context: Context, user: User, upload: Path) -> Study:
     """A closed study opens, for new devices. The experts' work stays fixed, since nobody here holds their seats."""
-    connection.execute(insert(Coordinator).values(study_id=study_id, user_id=user.id))
-    was_closed = update(Study).where(Study.id == study_id, Study.state == "closed").values(state="open")
-    detail = "It was closed, and is open for new devices" if connection.execute(was_closed).rowcount else ""
-    event = {"study_id": study_id, "user_id": user.id, "action": "Imported the study from an archive", "detail": detail}
-    connection.execute(insert(Event).values(event))
+    study_id = new_id()
+    try:
+        with context.storage.scratch_folder() as folder:
+            steps = isolated(_copy_in, context.settings, upload, Path(folder), study_id, memory_mb=READING_MEMORY_MB)
+            [(name, state)] = filter(None, steps)
+    except BaseException:
+        _remove(context, study_id)
+        raise
+    study = session.get_one(Study, study_id)
+    study.name, study.state = name, "draft" if state == "draft" else "open"
+    session.add(Coordinator(study_id=study_id, user_id=user.id))
+    detail = "It was closed, and is open for new devices" if state == "closed" else ""
+    put_on_record(session, Member(study, None, True, user), "Imported the study from an archive", detail)
+    return study
+
+
+def _remove(context: Context, study_id: str) -> None:
+    for table in reversed(archived_tables()):
+        with context.engine.begin() as connection:
+            connection.execute(delete(table).where(of_study(table, study_id)))
+    context.storage.delete_folder(study_id)
+
+
+def _copy_in(settings: Settings, upload: Path, folder: Path, study_id: str) -> Iterator[tuple[str, str] | None]:
+    """For a child process. Yields None as a sign of life, and last the study's name and state."""
+    context, entries = Context.attach(settings), _entries(upload, folder)
+    rows = Rows(entries, study_id)
+    files = dict(_files(entries, rows.renamed, study_id))
+    studies, *others = archived_tables()
+    [study] = rows.of(studies)
+    _insert(context, studies, [check_before(study) | {"name": UNFINISHED, "state": "draft"}], {})
+    for table in others:
+        remaining = rows.of(table)
+        while batch := list(islice(remaining, ROWS_AT_ONCE)):
+            _insert(context, table, batch, rows.ids[table.name])
+            yield None
+    yield from check_study(context, study_id, files)
+    for key, path in files.items():
+        context.storage.move_in(key, path)
+        yield None
+    check_scorable(context, study_id)
+    yield study["name"], study.get("state", "draft")
+
+
+def _entries(upload: Path, folder: Path) -> dict[str, Path]:
+    """By their names below the manifest, since someone may have unpacked the archive and zipped its folder."""
+    files = unpack(upload, folder) if is_zip(upload) else []
+    manifest = next((file for file in files if file.parts.name == MANIFEST), None)
+    if manifest is None:
+        raise Problem(NOT_AN_ARCHIVE)
+    try:
+        with manifest.path.open("rb") as file:
+            found = json.loads(file.read(10_000))["format"]
+    except (ValueError, KeyError, TypeError, RecursionError):
+        raise Problem(NOT_AN_ARCHIVE) from None
+    if found != FORMAT:
+        raise Problem(f"{MANIFEST}: its format is not {FORMAT}. {NEWER}")
+    return {file.name.removeprefix(manifest.name.removesuffix(MANIFEST)): file.path for file in files}
+
+
+def _files(entries: Mapping[str, Path], renamed: Mapping[str, str], study_id: str) -> Iterator[tuple[str, Path]]:
+    """Each with its key in the store."""
+    tables = {file_of(table) for table in archived_tables()}
+    for name, path in entries.items():
+        if (parts := re.fullmatch(r"files/([a-z_]+)/(\w+)/([\w-][\w.-]{0,99})", name)) and parts[2] in renamed:
+            yield f"{study_id}/{parts[1]}/{renamed[parts[2]]}/{parts[3]}", path
+        elif name.startswith(("files/", "tables/")) and name not in tables and path.stat().st_size:
+            raise Problem(f"{name}: is no part of a study that this server knows. {NEWER}")
+
+
+def _insert(context: Context, table: Table, batch: list[Row], ids: dict[int, int]) -> None:
+    began = time.monotonic()
+    try:
+        with context.engine.begin() as connection:
+            # A statement's rows must all have the same columns; those that are left out take their defaults.
+            for _, group in groupby(batch, set):
+                alike = list(group)
+                if is_numbered(table):
+                    old = [row.pop("id") for row in alike]
+                    numbering = insert(table).returning(table.c.id, sort_by_parameter_order=True)
+                    ids.update(zip(old, connection.scalars(numbering, alike), strict=True))
+                else:
+                    connection.execute(insert(table), alike)
+    except (IntegrityError, DataError, OverflowError) as error:
+        raise Problem(f"{file_of(table)}: a row is refused ({getattr(error, 'orig', error)}).") from None
+    time.sleep(time.monotonic() - began)  # SQLite's lock has no queue: whoever waits must find it free.
