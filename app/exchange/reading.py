@@ -12,11 +12,11 @@ from pydantic import ValidationError
 from app.errors import Problem, describe_invalid
 from app.exchange import volumes
 from app.exchange.markup import Markup, Sheet, Skipped
-from app.imaging.files import Named
 from app.exchange.mask_objects import Foreground
 from app.exchange.rater_folders import name_by_file, name_by_folder
 from app.exchange.tools import annotation_web, coco, cvat, cvat_backup, label_studio, labelme, masks
 from app.geometry.shapes import MAX_SHAPES, check_amount
+from app.imaging.files import Named
 from app.words import natural_order
 
 MAX_DOCUMENT_MB = 500

@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from app.errors import Problem
-from app.imaging.files import Named
 from app.geometry.shapes import MAX_SIDE
+from app.imaging.files import Named
 
 Kind = Literal["NIfTI", "MetaImage"]
 MAX_VOXELS = 500_000_000

@@ -49,11 +49,16 @@ def apply(session: Session, context: Context, member: Member, waiting: Waiting, 
         set_protocol(session, member, outcome.protocol)
     seats = _seats(session, member, outcome, changes)
     places = {work.place for work, _ in changes.writes}
-    cases = {place: place.case or case_at(session, context.storage, place.scan, place.frame, pinned[place]) for place in places}
+    cases = {
+        place: place.case or case_at(session, context.storage, place.scan, place.frame, pinned[place])
+        for place in places
+    }
     session.flush()
     # When the work was drawn is not known, so any look at others' work before the upload counts against it.
     users = {seat.user_id for seat in seats.values() if seat.user_id}
-    looks = select(Exposure.user_id, Exposure.frame_hash).where(Exposure.user_id.in_(users), Exposure.at < waiting.since)
+    looks = select(Exposure.user_id, Exposure.frame_hash).where(
+        Exposure.user_id.in_(users), Exposure.at < waiting.since
+    )
     seen = {(user_id, frame_hash) for user_id, frame_hash in session.execute(looks)}
     readings = [(seats[work.seat], cases[work.place], writes) for work, writes in changes.writes]
     write_answers(
@@ -63,7 +68,9 @@ def apply(session: Session, context: Context, member: Member, waiting: Waiting, 
         submitting={seat.id for seat in seats.values() if seat.kind != "device"},
         unblinded={(seat.id, case.id) for seat, case, _ in readings if (seat.user_id, case.frame_hash) in seen},
     )
-    put_on_record(session, member, "Imported annotations", _summary(markup.formats, plan, changes.counts, list(seats.values())))
+    put_on_record(
+        session, member, "Imported annotations", _summary(markup.formats, plan, changes.counts, list(seats.values()))
+    )
     return changes.counts
 
 
@@ -108,7 +115,8 @@ def _seats(session: Session, member: Member, outcome: Outcome, changes: Changes)
 
 def _summary(formats: list[str], plan: Plan, counts: Counts, seats: list[Rater]) -> str:
     codes = listed(sorted(seat.code for seat in seats))
-    parts = [f"{listed(formats)}: {counted(counts.drawn + counts.not_visible, 'answer')} in {counted(counts.cases, 'case')} for {codes}"]
+    answers = counted(counts.drawn + counts.not_visible, "answer")
+    parts = [f"{listed(formats)}: {answers} in {counted(counts.cases, 'case')} for {codes}"]
     if counts.missing:
         parts.append(f"{counts.missing:,} missing taken as {plan.missing.replace('_', ' ')}")
     if counts.differing and plan.replace:

@@ -92,7 +92,9 @@ def _writes(
         if earlier := in_the_way(key):
             counts.differing += 1
             if not outcome.plan.replace:
-                outcome.skipped.add("An earlier import's answer is kept", f"{work.seat.code} · {work.place.title} · {key}")
+                outcome.skipped.add(
+                    "An earlier import's answer is kept", f"{work.seat.code} · {work.place.title} · {key}"
+                )
                 continue
         writes |= dict.fromkeys(earlier, UNANSWERED) | {key: answer}
         fits = partial(is_right_kind, geometry=targets[key].geometry, by_device=work.seat.kind == "device")

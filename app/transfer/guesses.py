@@ -24,7 +24,7 @@ def _words(name: str) -> set[str]:
 
 def structure_names(structures: Sequence[ProtocolStructure]) -> dict[str, str]:
     """The name of each key that an answer may stand under."""
-    names = {}
+    names: dict[str, str] = {}
     for target in targets_of(structures):
         names |= {member.key: member.name for member in target.members} | {target.key: target.name}
     return names
@@ -57,7 +57,7 @@ class RaterGuesser:
 
     def __init__(self, seats: Sequence[Rater], chosen: Sequence[RaterChoice], share_pictures: bool) -> None:
         self._seats, self._share_pictures = seats, share_pictures
-        self._names = {each.name.casefold() for each in (*seats, *chosen)}
+        self._names = {seat.name.casefold() for seat in seats} | {choice.name.casefold() for choice in chosen}
         self._codes = {choice.seat for choice in chosen}
         self._unnamed: dict[Kind, str] = {}
 

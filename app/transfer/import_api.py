@@ -33,7 +33,9 @@ def upload_annotations(
 
 
 @router.post("/studies/{study}/imports/{upload}/preview")
-def preview_import(member: StudyResults, session: Db, context: Ctx, upload: str, body: Plan, show: Show = None) -> Preview:
+def preview_import(
+    member: StudyResults, session: Db, context: Ctx, upload: str, body: Plan, show: Show = None
+) -> Preview:
     """What the plan would do, with guesses for whatever it leaves out."""
     result = preview(session, context, member, find_waiting(context, member.study, upload), body, show)
     session.commit()

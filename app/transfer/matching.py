@@ -30,7 +30,10 @@ def label_counts(placed: Placed) -> Counter[Label]:
 def choose_labels(plan: Plan, placed: Placed, protocol: Protocol, is_draft: bool) -> list[LabelChoice]:
     given = {(choice.label, choice.region): choice for choice in plan.labels}
     lines = {
-        label for sheet, _ in placed for label, shapes in sheet.marks.items() if shapes and isinstance(shapes[0], Polyline)
+        label
+        for sheet, _ in placed
+        for label, shapes in sheet.marks.items()
+        if shapes and isinstance(shapes[0], Polyline)
     }
     choices = []
     for label, region in sorted(label_counts(placed), key=lambda pair: (pair[1] or "", pair[0].casefold())):
@@ -59,7 +62,9 @@ def with_new_structures(protocol: Protocol, choices: Sequence[LabelChoice]) -> t
                 added[name.casefold(), choice.region, geometry] = key
                 colour = COLOURS[len(structures) % len(COLOURS)]
                 structures.append(
-                    ProtocolStructure(key=key, name=name, class_=stem, geometry=geometry, region=choice.region, colour=colour)
+                    ProtocolStructure(
+                        key=key, name=name, class_=stem, geometry=geometry, region=choice.region, colour=colour
+                    )
                 )
         if key:
             keys[choice.label, choice.region] = key
@@ -71,7 +76,9 @@ def with_new_structures(protocol: Protocol, choices: Sequence[LabelChoice]) -> t
 def choose_raters(plan: Plan, sheets: Sequence[Sheet], placed: Placed, seats: Sequence[Rater]) -> list[RaterChoice]:
     given = {choice.rater: choice for choice in plan.raters}
     pictures: list[tuple[Sheet, object]] = [*placed] or [(sheet, sheet.title) for sheet in sheets]
-    marked = Counter(picture for _, picture in {(sheet.rater, picture) for sheet, picture in pictures if not sheet.by_model})
+    marked = Counter(
+        picture for _, picture in {(sheet.rater, picture) for sheet, picture in pictures if not sheet.by_model}
+    )
     guesser = RaterGuesser(seats, plan.raters, share_pictures=max(marked.values(), default=0) > 1)
     one_each = {sheet.rater: sheet for sheet in sheets}
     choices = [given.get(rater) or guesser.guess(one_each[rater]) for rater in sorted(one_each, key=natural_order)]

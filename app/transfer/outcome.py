@@ -61,7 +61,9 @@ def outcome_of(session: Session, context: Context, study: Study, markup: Markup,
     query = select(Rater).where(Rater.study_id == study.id, Rater.kind.in_(DRAWING_KINDS)).order_by(Rater.code)
     seats, protocol = list(session.scalars(query)), protocol_of(study)
     labels = matching.choose_labels(plan, placed, protocol, study.state == "draft")
-    plan = plan.model_copy(update={"labels": labels, "raters": matching.choose_raters(plan, markup.sheets, placed, seats)})
+    plan = plan.model_copy(
+        update={"labels": labels, "raters": matching.choose_raters(plan, markup.sheets, placed, seats)}
+    )
     protocol, keys = matching.with_new_structures(protocol, labels)
     outcome = Outcome(plan, protocol, keys, places, placed, seats, markup.skipped)
     _gather(outcome, matching.seats_of(plan.raters, seats))
@@ -94,7 +96,11 @@ def _gather(outcome: Outcome, seats: Mapping[str, Rater]) -> None:
             elif (first := work.sources.setdefault(label.casefold(), sheet)) is not sheet:
                 outcome.obstacles.append(_clash(first, sheet, work))
             elif key in work.answers and not _fits_in_one_answer(work.answers[key] + shapes):
-                outcome.obstacles.append(Obstacle(text=f"{sheet.place()}: the labels for {key} are together too intricate.", picture=sheet.picture))
+                outcome.obstacles.append(
+                    Obstacle(
+                        text=f"{sheet.place()}: the labels for {key} are together too intricate.", picture=sheet.picture
+                    )
+                )
             else:
                 work.answers.setdefault(key, []).extend(shapes)
     outcome.works = [work for work in works.values() if work.answers]

@@ -20,7 +20,9 @@ def import_and_export(member: StudyResults, request: Request, session: Db) -> Re
         request,
         "transfer/transfer.html",
         member=member,
-        cases=session.scalars(select(Case.key).where(Case.study_id == member.study.id, IS_SCORED).order_by(Case.key)).all(),
+        cases=session.scalars(
+            select(Case.key).where(Case.study_id == member.study.id, IS_SCORED).order_by(Case.key)
+        ).all(),
         imported=imported_seats(session, member.study),
         formats=FORMATS,
         has_itk=bool(find_spec("SimpleITK")),

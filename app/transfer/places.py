@@ -1,10 +1,10 @@
 """Which frame of which scan each picture of an upload is."""
 
 import re
-from functools import cache
-from itertools import chain
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cache
+from itertools import chain
 from pathlib import PurePosixPath
 
 from sqlalchemy import select
@@ -109,7 +109,7 @@ class Places:
 
     def _keyed(self, name: str) -> Match | None:
         case = self._by_key.get(name.strip().casefold().removesuffix(".png"))
-        return case and Match(case.scan, case.frame, case.key)
+        return Match(case.scan, case.frame, case.key) if case else None
 
 
 def _size_fault(sheet: Sheet, place: Place) -> str | None:

@@ -19,7 +19,9 @@ from app.transfer.waiting import Waiting
 OBSTACLES_LISTED = 5
 
 
-def preview(session: Session, context: Context, member: Member, waiting: Waiting, plan: Plan, show: int | None) -> Preview:
+def preview(
+    session: Session, context: Context, member: Member, waiting: Waiting, plan: Plan, show: int | None
+) -> Preview:
     markup = waiting.markup()
     outcome = outcome_of(session, context, member.study, markup, plan)
     counts, skipped = changes_of(session, outcome).counts, outcome.skipped
@@ -30,11 +32,17 @@ def preview(session: Session, context: Context, member: Member, waiting: Waiting
         formats=markup.formats,
         plan=outcome.plan,
         labels=_labels(member, outcome),
-        raters=[RaterOut(pictures=pictures[each.rater], name_in_file=name_in_file(each.rater)) for each in outcome.plan.raters],
+        raters=[
+            RaterOut(pictures=pictures[each.rater], name_in_file=name_in_file(each.rater))
+            for each in outcome.plan.raters
+        ],
         seats=[Option(value=seat.code, text=f"{seat.code}, {seat.name}") for seat in outcome.seats],
         pictures=[PictureOut(name=name, case=found and found.key) for name, found in outcome.places.matches.items()],
         counts=counts,
-        skipped=[SkippedOut(reason=why, count=count, places=skipped.places[why]) for why, count in skipped.counts.most_common()],
+        skipped=[
+            SkippedOut(reason=why, count=count, places=skipped.places[why])
+            for why, count in skipped.counts.most_common()
+        ],
         obstacles=list(obstacles.values())[:OBSTACLES_LISTED],
         shown=None if show is None else overlay(session, context, member, outcome, show),
     )

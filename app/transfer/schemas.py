@@ -15,7 +15,9 @@ NEW_STRUCTURE: dict[str | None, Geometry] = {"new area": "area", "new line": "li
 class LabelChoice(BaseModel):
     label: str
     region: str | None = Field(default=None, description="A label may mean another structure in each region")
-    structure: str | None = Field(description="A structure's or group's key; in a draft, 'new area' or 'new line'; or null to skip")
+    structure: str | None = Field(
+        description="A structure's or group's key; in a draft, 'new area' or 'new line'; or null to skip"
+    )
 
 
 class RaterChoice(BaseModel):
@@ -30,11 +32,16 @@ class Plan(BaseModel):
 
     labels: list[LabelChoice] = []
     raters: list[RaterChoice] = []
-    pictures: dict[str, str] = Field(default={}, description="A case's or scan's key for a picture's name; '' skips the picture")
-    missing: Literal["not_visible", "omitted"] = Field(
-        default="not_visible", description="For a structure that a person left out, in a tool that cannot say not visible"
+    pictures: dict[str, str] = Field(
+        default={}, description="A case's or scan's key for a picture's name; '' skips the picture"
     )
-    replace: bool = Field(default=False, description="Replace answers of earlier imports. No other work is ever replaced")
+    missing: Literal["not_visible", "omitted"] = Field(
+        default="not_visible",
+        description="For a structure that a person left out, in a tool that cannot say not visible",
+    )
+    replace: bool = Field(
+        default=False, description="Replace answers of earlier imports. No other work is ever replaced"
+    )
 
 
 class Counts(BaseModel):

@@ -16,9 +16,9 @@ from app.exchange.mask_objects import Foreground
 from app.exchange.reading import reading
 from app.imaging.bundles import is_zip, unpack
 from app.imaging.files import Named
+from app.jobs.isolation import isolated
 from app.scans.uploads import READING_MEMORY_MB
 from app.storage import move_durably
-from app.jobs.isolation import isolated
 from app.studies.protocol import protocol_of
 from app.tables import Study
 
@@ -49,14 +49,25 @@ def take_in(context: Context, study: Study, upload: Path, name: str, foreground:
     names = {plain_name(name) for part in parts for name in (part.key, part.name, part.class_, part.group) if name}
     waiting = _at(context, study, new_id())
     with context.storage.scratch_folder() as folder:
-        for _ in isolated(_read, upload, name, Path(folder), names | {f"{name}s" for name in names}, foreground, memory_mb=READING_MEMORY_MB):
+        for _ in isolated(
+            _read,
+            upload,
+            name,
+            Path(folder),
+            names | {f"{name}s" for name in names},
+            foreground,
+            memory_mb=READING_MEMORY_MB,
+        ):
             pass
         move_durably(Path(folder, MARKUP), waiting.folder / MARKUP)
     return waiting
 
 
 def find_waiting(context: Context, study: Study, upload_id: str) -> Waiting:
-    if re.fullmatch(r"[0-9a-f]{16}", upload_id) and ((found := _at(context, study, upload_id)).folder / MARKUP).exists():
+    if (
+        re.fullmatch(r"[0-9a-f]{16}", upload_id)
+        and ((found := _at(context, study, upload_id)).folder / MARKUP).exists()
+    ):
         return found
     raise NotFound("This upload is no longer waiting: it was imported, cancelled, or left for a day.")
 
@@ -65,7 +76,9 @@ def _at(context: Context, study: Study, upload_id: str) -> Waiting:
     return Waiting(upload_id, context.storage.quarantine(study.id, f"import-{upload_id}"))
 
 
-def _read(upload: Path, name: str, folder: Path, structures: Collection[str], foreground: Foreground | None) -> Iterator[None]:
+def _read(
+    upload: Path, name: str, folder: Path, structures: Collection[str], foreground: Foreground | None
+) -> Iterator[None]:
     files = _unpacked(Named(name=name, path=upload), folder) if is_zip(upload) else [Named(name=name, path=upload)]
     for markup in reading(files, structures, foreground):
         if markup:

@@ -18,7 +18,7 @@ from app.exchange.zip_stream import zip_stream
 from app.geometry.region import rasterise
 from tests.support.media import noise_png
 from tests.support.studies import box, circle, line, mask
-from tests.transfer.files import read_markup, SIZE, on_disk, patch, unzipped
+from tests.transfer.files import SIZE, on_disk, patch, read_markup, unzipped
 
 LABELS = {"muscle": "area", "nerve": "area", "vessel": "area", "vein": "area", "fascia": "line"}
 WITH_LINES = ("cvat", "label-studio", "labelme")

@@ -11,7 +11,7 @@ from pycocotools import mask as pycoco
 from app.errors import Problem
 from app.geometry.region import rasterise
 from tests.support.media import image_bytes
-from tests.transfer.files import read_markup, coco, cvat, labelme, on_disk, patch
+from tests.transfer.files import coco, cvat, labelme, on_disk, patch, read_markup
 
 
 @pytest.fixture

@@ -11,9 +11,9 @@ import numpy as np
 from app.errors import Problem
 from app.exchange import outlines, volumes
 from app.exchange.markup import Export, Files, Sheet, Skipped
-from app.imaging.files import Named
 from app.exchange.tools.masks import MAX_LABELS
 from app.geometry.region import Region, rasterise
+from app.imaging.files import Named
 
 LEGEND = "legend.json"  # Annotation Web has none. An export from here does.
 PICTURE_FOLDERS = 2

@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 from app.errors import Problem
 from app.exchange import outlines, volumes
 from app.exchange.markup import Export, Files, Sheet, Skipped, plain_name
-from app.imaging.files import Named
 from app.exchange.mask_image import MaskImage, mask_image_of, read_mask_image
 from app.exchange.mask_objects import AS_PARAMETER, ONLY_STRUCTURE, Foreground, MaskFile, are_label_maps, objects_in
 from app.exchange.rater_folders import split_raters
 from app.geometry.region import rasterise
+from app.imaging.files import Named
 
 LARGEST_GREY = 255
 MAX_LABELS = 200

@@ -94,7 +94,9 @@ def _check_scans(session: Session, study_id: str, files: Mapping[str, Path]) -> 
         if scan.stage == "ready":
             _require(scan.file(f"{scan.frame_hash}.png") in files, f"{scan.key} lacks its picture")
         if scan.stage == "ready" and (scan.is_clip or scan.clip_file):
-            is_there = scan.clip_file in (PLAYABLE, EXACT) and {scan.file(PLAYABLE), scan.file(scan.clip_file)} <= files.keys()
+            is_there = (
+                scan.clip_file in (PLAYABLE, EXACT) and {scan.file(PLAYABLE), scan.file(scan.clip_file)} <= files.keys()
+            )
             _require(is_there and len(scan.times or []) == scan.frames, f"{scan.key} lacks its clip")
 
 

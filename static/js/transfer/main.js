@@ -39,7 +39,8 @@ async function send(files, foreground) {
   } catch (error) {
     if (!(error instanceof RequestError && error.problem.code === "foreground")) throw error;
     byId("foreground").hidden = false;
-    for (const button of byId("foreground").querySelectorAll("button")) button.onclick = () => take(files, button.value);
+    for (const button of byId("foreground").querySelectorAll("button"))
+      button.onclick = () => take(files, button.value);
     return null;
   } finally {
     status.hidden = true;

@@ -65,7 +65,8 @@ export function showOutcome({ counts, plan, skipped, obstacles }, change) {
     radio.onchange = () => change(() => (plan.missing = radio.value));
   }
   replace.hidden = !counts.differing;
-  within(replace, "span", HTMLElement).textContent = `Replace ${counted(counts.differing, "answer")} of an earlier import`;
+  within(replace, "span", HTMLElement).textContent =
+    `Replace ${counted(counts.differing, "answer")} of an earlier import`;
   const box = within(replace, "input", HTMLInputElement);
   box.checked = plan.replace;
   box.onchange = () => change(() => (plan.replace = box.checked));

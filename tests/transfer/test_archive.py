@@ -1,0 +1,118 @@
+import json
+
+import pytest
+
+from app.db import Base
+from app.transfer.archive.contents import ARCHIVED, LEFT_OUT, archived_tables, points_outside, tie_of
+from tests.support.media import noise_png, number_in, numbered, pixels_of, video
+from tests.support.server import wait_for
+from tests.support.site import PROTOCOL, Study, drawn, ok
+from tests.support.studies import box, summary
+from tests.transfer.files import unzipped, zipped
+
+PERSON = "Quuxley"
+QUESTION = {"key": "clear", "text": "Is it clear?", "eligible_if": True}
+
+
+def test_every_table_is_archived_or_left_out_for_a_reason():
+    assert sorted([*ARCHIVED, *LEFT_OUT]) == sorted(Base.metadata.tables)
+    for table in archived_tables():
+        assert tie_of(table) is not None
+        assert [column for column in table.c if points_outside(column) and not column.nullable] == []
+
+
+@pytest.fixture(scope="module")
+def closed(site):
+    """Four clips, of which a reviewer rules one out and a sample takes two; and a file that is no scan."""
+    clips = [video([numbered(10 * clip + index) for index in range(3)]) for clip in range(4)]
+    study = site.draft([*clips, clips[0][:400]], PROTOCOL | {"eligibility": [QUESTION]})
+    reviewer = study.expert("reviewer", name=PERSON)
+    for index, scan in enumerate(scan for scan in study.scans() if scan["stage"] == "ready"):
+        ok(
+            reviewer.api(
+                "PUT", f"/studies/{study.id}/scans/{scan['id']}/review", json={"answers": {"clear": index > 0}}
+            )
+        )
+        ok(study.api("PATCH", f"/scans/{scan['id']}", json={"subject": f"S{index}", "spacing_mm": [0.1, 0.2]}))
+    for seed in (1, 2):
+        ok(study.api("PUT", "/sample", json={"per": "region", "n": 2, "seed": seed}))
+        wait_for(lambda: study.api("GET", "/archive.zip").status_code == 200)
+    study.open()
+    for shift in (0, 5):
+        expert = study.expert(name=PERSON)
+        for case in study.cases:
+            ok(expert.save(case, "nerve", drawn(box(1, 1, 9, 9))))
+            expert.finish(case, nerve=drawn(box(20 + shift, 40, 80, 100)))
+    ok(study.page(f"/seats/{study.seat('expert', name=PERSON)['id']}/remove"))
+    ok(study.device().save(study.cases[0], "nerve", drawn(box(30, 40, 80, 100))))
+    ok(study.api("POST", "/close"))
+    study.files = unzipped(ok(study.api("GET", "/archive.zip")).content)
+    return study
+
+
+def restored(site, files):
+    coordinator = site.coordinator()
+    return Study(site, coordinator, ok(coordinator.api("POST", "/archives", content=zipped(files))).json()["id"])
+
+
+def test_a_closed_study_is_a_benchmark_on_another_server(closed, own_site):
+    study = restored(own_site, {f"unpacked/{name}": content for name, content in closed.files.items()})
+    before, after = (ok(each.api("GET", "/study.json")).json() for each in (closed, study))
+    assert after == before == json.loads(closed.files["study.json"])
+    flow = " ".join(step["label"] for step in after["flow"])
+    assert all(part in flow for part in ("Could not be read", "Is it clear?", "seed 2; the last of 2 draws"))
+
+    device = study.device(name="Newcomer")
+    for case in device.read(f"/studies/{study.id}/cases")["items"]:
+        assert device.answers(case["id"]) == {}
+        still, earlier = (device.api("GET", f"/cases/{case['id']}/{name}") for name in ("frame.png", "frames/1.jpg"))
+        assert number_in(pixels_of(still.content)) - 1 == number_in(pixels_of(earlier.content)) > 10
+        ok(device.save(case["id"], "nerve", drawn(box(20, 40, 80, 100))))
+    scored = summary(study.report(), comparison="device-expert", key="nerve", rater="D02")
+    assert (scored["n"], scored["mean"]) == (4, pytest.approx((1 + 110 / 115) / 2))
+
+
+def test_an_archive_names_nobody(closed):
+    secrets = (PERSON, "Test coordinator", "Test expert", "example.test", "secret-name", "Planted")
+    assert [
+        (name, secret) for name, content in closed.files.items() for secret in secrets if secret.encode() in content
+    ] == []
+
+
+def test_a_copy_beside_its_original_shares_nothing_with_it(site, closed):
+    copy = restored(site, closed.files)
+    again = unzipped(ok(copy.api("GET", "/archive.zip")).content)
+    assert again["study.json"] == closed.files["study.json"]
+    assert again["tables/revisions.jsonl"].count(b"\n") == closed.files["tables/revisions.jsonl"].count(b"\n") == 17
+    assert not any(old.encode() in content for old in (closed.id, *closed.cases) for content in again.values())
+
+
+def test_a_damaged_archive_is_refused_and_leaves_nothing(site, closed):
+    def replacing(table, old, new):
+        name = f"tables/{table}.jsonl"
+        assert old in closed.files[name]
+        return {name: closed.files[name].replace(old, new)}
+
+    def state():
+        return site.admin.read("/studies"), sorted(site.server.data.glob("files/*"))
+
+    coordinator, before = site.coordinator(), state()
+    stills = [name for name in closed.files if name.endswith(".png")]
+    for change, cause in [
+        ({"archive.json": b"{}"}, "not a Sonaccord study archive"),
+        ({"tables/novelties.jsonl": b"{}"}, "newer Sonaccord"),
+        ({"tables/subjects.jsonl": b""}, "subject_id refers to nothing in the archive"),
+        ({"tables/revisions.jsonl": closed.files["tables/revisions.jsonl"] * 2}, "a row is refused"),
+        (replacing("scans", b'"clip.mp4"', b'"../clip.mp4"'), "lacks its clip"),
+        (replacing("annotations", b'"revision":2', b'"revision":3'), "lacks its latest revision"),
+        (dict.fromkeys(stills, noise_png(160, 120)), "is not the one that was annotated"),
+    ]:
+        refusal = coordinator.api("POST", "/archives", content=zipped(closed.files | change))
+        assert (refusal.status_code, cause in refusal.text) == (422, True), refusal.text
+    assert state() == before
+
+
+def test_unchecked_scans_hold_an_archive_back(site):
+    study = site.draft(0)
+    study.drop({"one.png": noise_png(80, 60)})
+    assert "check for names" in study.api("GET", "/archive.zip").json()["detail"]
