@@ -56,6 +56,7 @@ def current_answers(session: Session, seat_ids: Collection[str], case_ids: Colle
         select(
             Reading.rater_id, Reading.case_id, Annotation.structure, Revision.state, Revision.shapes, Revision.source
         )
+        .select_from(Reading)
         .join(Annotation)
         .join(Revision, IS_CURRENT)
         .where(*_readings(seat_ids, case_ids))
@@ -106,7 +107,9 @@ def write_answers(
     revisions = [
         {"annotation_id": annotation, "number": number, "unblinded": (seat, case) in unblinded}
         | {"state": answer.state, "shapes": answer.shapes, **common}
-        for seat, case, key, annotation, number in connection.execute(latest.join(Annotation).where(*theirs))
+        for seat, case, key, annotation, number in connection.execute(
+            latest.join_from(Reading, Annotation).where(*theirs)
+        )
         if (answer := answers.get(Slot(seat, case, key)))
     ]
     connection.execute(insert(Revision), revisions)

@@ -11,7 +11,7 @@ from app.access.record import put_on_record
 from app.errors import Conflict
 from app.studies.seats import has_work, remove_seat
 from app.studies.service import lock_study
-from app.tables import Annotation, Case, Credential, Link, Rater, Reading, Revision, Study
+from app.tables import Annotation, Assessment, Case, Credential, Link, Rater, Reading, Revision, Study
 from app.transfer.answers import hold_seats
 from app.transfer.applying import require_not_closed
 from app.transfer.changes import SOURCE
@@ -34,6 +34,8 @@ def remove_imported(session: Session, member: Member, seat: Rater) -> None:
     lock_study(session, member.study)
     require_not_closed(member.study)
     hold_seats(session, [seat.id])
+    if session.scalar(select(exists().where(Assessment.device_id == seat.id))):
+        raise Conflict(f"{seat.code}'s work has been given to assessors, so it stays.")
     theirs = delete(Reading).where(Reading.rater_id == seat.id, IS_IMPORTED).returning(Reading.case_id)
     try:
         case_ids = set(session.scalars(theirs))
@@ -50,4 +52,4 @@ def remove_imported(session: Session, member: Member, seat: Rater) -> None:
                     session.delete(case)
         session.flush()
     except IntegrityError:
-        raise Conflict("Assessments or measurements rest on this work, so it stays.") from None
+        raise Conflict("Measurements rest on this work, so it stays.") from None

@@ -2,8 +2,12 @@ import json
 
 import pytest
 
-from app.db import Base
+from app.context import Context
+from app.db import Base, new_id
+from app.errors import Problem
+from app.settings import Settings
 from app.transfer.archive.contents import ARCHIVED, LEFT_OUT, archived_tables, points_outside, tie_of
+from app.transfer.archive.restoring import copy_in
 from tests.support.media import noise_png, number_in, numbered, pixels_of, video
 from tests.support.server import wait_for
 from tests.support.site import PROTOCOL, Study, drawn, ok
@@ -28,15 +32,11 @@ def closed(site):
     study = site.draft([*clips, clips[0][:400]], PROTOCOL | {"eligibility": [QUESTION]})
     reviewer = study.expert("reviewer", name=PERSON)
     for index, scan in enumerate(scan for scan in study.scans() if scan["stage"] == "ready"):
-        ok(
-            reviewer.api(
-                "PUT", f"/studies/{study.id}/scans/{scan['id']}/review", json={"answers": {"clear": index > 0}}
-            )
-        )
+        ok(reviewer.api("PUT", f"/studies/{study.id}/scans/{scan['id']}/review", json={"clear": index > 0}))
         ok(study.api("PATCH", f"/scans/{scan['id']}", json={"subject": f"S{index}", "spacing_mm": [0.1, 0.2]}))
     for seed in (1, 2):
         ok(study.api("PUT", "/sample", json={"per": "region", "n": 2, "seed": seed}))
-        wait_for(lambda: study.api("GET", "/archive.zip").status_code == 200)
+        wait_for(lambda: "data-busy" not in study.coordinator.get(f"/studies/{study.id}/pool").text)
     study.open()
     for shift in (0, 5):
         expert = study.expert(name=PERSON)
@@ -87,28 +87,35 @@ def test_a_copy_beside_its_original_shares_nothing_with_it(site, closed):
     assert not any(old.encode() in content for old in (closed.id, *closed.cases) for content in again.values())
 
 
-def test_a_damaged_archive_is_refused_and_leaves_nothing(site, closed):
-    def replacing(table, old, new):
-        name = f"tables/{table}.jsonl"
-        assert old in closed.files[name]
-        return {name: closed.files[name].replace(old, new)}
+def changed(files, table, old, new):
+    name = f"tables/{table}.jsonl"
+    assert old in files[name]
+    return files | {name: files[name].replace(old, new)}
 
+
+def test_a_damaged_archive_is_refused(closed, tmp_path):
+    context, files = Context.open(Settings(data=tmp_path)), closed.files
+    stills = [name for name in files if name.endswith(".png")]
+    for damaged, cause in [
+        (files | {"archive.json": b"{}"}, "not a Sonaccord study archive"),
+        (files | {"tables/novelties.jsonl": b"{}"}, "newer Sonaccord"),
+        (files | {"tables/subjects.jsonl": b""}, "subject_id refers to nothing in the archive"),
+        (files | {"tables/revisions.jsonl": files["tables/revisions.jsonl"] * 2}, "a row is refused"),
+        (changed(files, "scans", b'"clip.mp4"', b'"../clip.mp4"'), "lacks its clip"),
+        (changed(files, "cases", b'"width":160', b'"width":"160"'), "cases.jsonl, line .: width"),
+        (files | dict.fromkeys(stills, noise_png(160, 120)), "is not the one that was annotated"),
+    ]:
+        (upload := tmp_path / "upload").write_bytes(zipped(damaged))
+        with pytest.raises(Problem, match=cause):
+            list(copy_in(context.settings, upload, tmp_path / "unpacked", new_id()))
+
+
+def test_a_refused_archive_leaves_nothing(site, closed):
     def state():
         return site.admin.read("/studies"), sorted(site.server.data.glob("files/*"))
 
-    coordinator, before = site.coordinator(), state()
-    stills = [name for name in closed.files if name.endswith(".png")]
-    for change, cause in [
-        ({"archive.json": b"{}"}, "not a Sonaccord study archive"),
-        ({"tables/novelties.jsonl": b"{}"}, "newer Sonaccord"),
-        ({"tables/subjects.jsonl": b""}, "subject_id refers to nothing in the archive"),
-        ({"tables/revisions.jsonl": closed.files["tables/revisions.jsonl"] * 2}, "a row is refused"),
-        (replacing("scans", b'"clip.mp4"', b'"../clip.mp4"'), "lacks its clip"),
-        (replacing("annotations", b'"revision":2', b'"revision":3'), "lacks its latest revision"),
-        (dict.fromkeys(stills, noise_png(160, 120)), "is not the one that was annotated"),
-    ]:
-        refusal = coordinator.api("POST", "/archives", content=zipped(closed.files | change))
-        assert (refusal.status_code, cause in refusal.text) == (422, True), refusal.text
+    before, damaged = state(), changed(closed.files, "annotations", b'"revision":2', b'"revision":3')
+    assert "lacks its latest revision" in site.admin.api("POST", "/archives", content=zipped(damaged)).text
     assert state() == before
 
 

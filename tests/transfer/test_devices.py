@@ -74,6 +74,6 @@ def test_a_groups_mask_replaces_its_members_until_the_study_closes(site):
     ok(device.api("PUT", f"/studies/{study.id}/masks?labels=1:c5,2:c6", content=zipped({"case-001.png": LABEL_MAP})))
     ok(device.api("PUT", f"/cases/{case}/masks/roots", content=png(NERVE)))
     states = {key: answer["state"] for key, answer in device.answers(case).items()}
-    assert states == {"c5": "unanswered", "c6": "unanswered", "roots": "drawn"}
+    assert states == {"roots": "drawn"}
     ok(study.api("POST", "/close"))
     assert device.api("PUT", f"/cases/{case}/masks/roots", content=png(VESSEL)).status_code == 409

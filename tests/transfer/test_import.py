@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 
@@ -109,9 +111,9 @@ def test_frames_of_a_clip_become_cases_and_go_with_the_import(site):
     assert sorted(frames) == [2, 4, 5]
     assert [(part["key"], part["geometry"]) for part in cases[0]["structures"]] == [("pleura", "line")]
 
-    [seat] = ok(study.api("GET", "/raters")).json()["items"]
-    ok(study.api("DELETE", f"/raters/{seat['id']}/imported"))
-    assert ok(study.api("GET", "/raters")).json()["items"] == []
+    [seat] = re.findall(r'data-seat="(\w+)"', study.coordinator.get(f"/studies/{study.id}/transfer").text)
+    ok(study.api("DELETE", f"/raters/{seat}/imported"))
+    assert "Imported expert" not in ok(study.coordinator.get(f"/studies/{study.id}/people")).text
     assert len(study.open().cases) == 1
 
 

@@ -81,7 +81,7 @@ def _check_answers(session: Session, study_id: str) -> Iterator[None]:
     ours = of_study(Annotation.metadata.tables["annotations"], study_id)
     lost = select(Annotation.id).outerjoin(Revision, IS_CURRENT).where(ours, Revision.number.is_(None))
     _require(session.scalar(lost) is None, "an annotation lacks its latest revision")
-    revisions = select(Revision.state, Revision.shapes).join(Annotation).where(ours)
+    revisions = select(Revision.state, Revision.shapes).join_from(Revision, Annotation).where(ours)
     for batch in session.execute(revisions.execution_options(yield_per=500)).partitions():
         for state, shapes in batch:
             Save.model_validate({"state": state, "shapes": SHAPES.validate_json(shapes)})

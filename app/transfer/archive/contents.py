@@ -12,7 +12,7 @@ MANIFEST, STUDY_FILE = "archive.json", "study.json"
 # A test fails on a table that is in neither of these.
 ARCHIVED = {
     *("studies", "subjects", "sites", "scans", "reviews", "cases", "raters", "readings", "annotations", "revisions"),
-    *("assessments", "measurements", "frozen_reports", "jobs", "events"),
+    *("assessments", "overlays", "measurements", "frozen_reports", "jobs", "events"),
 }
 LEFT_OUT = {
     "users": "people's accounts",
@@ -23,10 +23,13 @@ LEFT_OUT = {
     "drops": "uploads that are over",
     "scan_names": "hashed with this server's key",
     "models": "a maker lends a model to one server; its answers are archived",
+    "trainings": "they go with their models",
+    "training_runs": "they go with their models",
 }
 # Columns that can name people, and what stands in for each.
 STAND_INS: dict[Any, ColumnElement[Any]] = {
     tables.Rater.__table__.c.name: case((tables.Rater.kind == "device", tables.Rater.name), else_=tables.Rater.code),
+    tables.Rater.__table__.c.email: null(),
     tables.Event.__table__.c.detail: literal(""),
 }
 

@@ -37,8 +37,8 @@ def _entries(context: Context, study_id: str) -> Iterator[tuple[str, bytes | Pat
         for table in archived_tables():
             yield f"tables/{table.name}.jsonl", _rows(connection, table, study_id, ids)
     for key in context.storage.keys(study_id):
-        # A row's files are in STUDY/KIND/ID/.
-        if len(parts := key.split("/")) == 4 and parts[2] in ids:
+        # A row's files are below STUDY/KIND/ID/.
+        if len(parts := key.split("/")) > 3 and parts[2] in ids:
             yield "/".join(["files", *parts[1:]]), context.storage.path(key)
 
 

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping
 from itertools import groupby, islice
 from pathlib import Path
 
-from sqlalchemy import Table, delete, insert
+from sqlalchemy import Table, delete, insert, select
 from sqlalchemy.exc import DataError, IntegrityError
 from sqlalchemy.orm import Session
 
@@ -24,7 +24,8 @@ from app.imaging.bundles import is_zip, unpack
 from app.jobs.isolation import isolated
 from app.scans.uploads import READING_MEMORY_MB
 from app.settings import Settings
-from app.tables import Coordinator, Study, User
+from app.studies.seats import has_work
+from app.tables import Coordinator, Rater, Study, User
 from app.transfer.archive.checks import check_before, check_scorable, check_study
 from app.transfer.archive.contents import FORMAT, MANIFEST, archived_tables, of_study
 from app.transfer.archive.rows import NEWER, Row, Rows, file_of, is_numbered
@@ -39,7 +40,7 @@ def restore(session: Session, context: Context, user: User, upload: Path) -> Stu
     study_id = new_id()
     try:
         with context.storage.scratch_folder() as folder:
-            steps = isolated(_copy_in, context.settings, upload, Path(folder), study_id, memory_mb=READING_MEMORY_MB)
+            steps = isolated(copy_in, context.settings, upload, Path(folder), study_id, memory_mb=READING_MEMORY_MB)
             [(name, state)] = filter(None, steps)
     except BaseException:
         _remove(context, study_id)
@@ -47,6 +48,9 @@ def restore(session: Session, context: Context, user: User, upload: Path) -> Stu
     study = session.get_one(Study, study_id)
     study.name, study.state = name, "draft" if state == "draft" else "open"
     session.add(Coordinator(study_id=study_id, user_id=user.id))
+    for seat in session.scalars(select(Rater).filter_by(study_id=study_id)).all():
+        if not has_work(session, seat):  # It can be given to someone else, who has agreed to nothing yet.
+            seat.joined_at = seat.enrolled_at = seat.consented_at = seat.consent = seat.briefed_at = None
     detail = "It was closed, and is open for new devices" if state == "closed" else ""
     put_on_record(session, Member(study, None, True, user), "Imported the study from an archive", detail)
     return study
@@ -59,7 +63,7 @@ def _remove(context: Context, study_id: str) -> None:
     context.storage.delete_folder(study_id)
 
 
-def _copy_in(settings: Settings, upload: Path, folder: Path, study_id: str) -> Iterator[tuple[str, str] | None]:
+def copy_in(settings: Settings, upload: Path, folder: Path, study_id: str) -> Iterator[tuple[str, str] | None]:
     """For a child process. Yields None as a sign of life, and last the study's name and state."""
     context, entries = Context.attach(settings), _entries(upload, folder)
     rows = Rows(entries, study_id)
@@ -100,8 +104,8 @@ def _files(entries: Mapping[str, Path], renamed: Mapping[str, str], study_id: st
     """Each with its key in the store."""
     tables = {file_of(table) for table in archived_tables()}
     for name, path in entries.items():
-        if (parts := re.fullmatch(r"files/([a-z_]+)/(\w+)/([\w-][\w.-]{0,99})", name)) and parts[2] in renamed:
-            yield f"{study_id}/{parts[1]}/{renamed[parts[2]]}/{parts[3]}", path
+        if (parts := re.fullmatch(r"files/[a-z_]+/(\w+)(/[\w-][\w.-]{0,99}){1,3}", name)) and parts[1] in renamed:
+            yield "/".join([study_id, *(renamed.get(part, part) for part in name.split("/")[1:])]), path
         elif name.startswith(("files/", "tables/")) and name not in tables and path.stat().st_size:
             raise Problem(f"{name}: is no part of a study that this server knows. {NEWER}")
 
