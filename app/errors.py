@@ -1,6 +1,7 @@
 """Failures that a user can act on. Pages, routes and commands all show their message as it is."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 
@@ -50,3 +51,14 @@ def describe_invalid(errors: Iterable[Mapping[str, Any]]) -> str:
         lines.append(f"{place}: {message}" if place else message)
     more = f" (and {len(lines) - 3} more)" if len(lines) > 3 else ""
     return "; ".join(lines[:3]) + more
+
+
+@contextmanager
+def refusing_invalid(what: str) -> Iterator[None]:
+    """For models that a route builds from what was typed."""
+    from pydantic import ValidationError  # The command line imports this module before it knows what it needs.
+
+    try:
+        yield
+    except ValidationError as error:
+        raise Problem(f"{what}: {describe_invalid(error.errors())}.") from None

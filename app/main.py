@@ -11,11 +11,22 @@ import app.accounts.admin_pages
 import app.accounts.pages
 import app.annotations.api
 import app.annotations.pages
+import app.assessments.api
+import app.assessments.pages
+import app.assessments.question_pages
 import app.models.api
 import app.models.overlay_api
 import app.models.pages
 import app.models.training.api
 import app.models.training.pages
+import app.panel.audit_pages
+import app.panel.feedback_pages
+import app.panel.history_api
+import app.panel.history_pages
+import app.panel.invitation_api
+import app.panel.joining_pages
+import app.panel.pages
+import app.panel.seat_pages
 import app.pool.api
 import app.pool.pages
 import app.reports.api
@@ -57,6 +68,9 @@ FEATURES = (
     app.models.api,
     app.models.overlay_api,
     app.models.training.api,
+    app.assessments.api,
+    app.panel.invitation_api,
+    app.panel.history_api,
     app.transfer.api,
     app.system,
     app.accounts.pages,
@@ -70,6 +84,14 @@ FEATURES = (
     app.models.pages,
     app.models.training.pages,
     app.reports.pages,
+    app.assessments.pages,
+    app.assessments.question_pages,
+    app.panel.pages,
+    app.panel.joining_pages,
+    app.panel.seat_pages,
+    app.panel.feedback_pages,
+    app.panel.history_pages,
+    app.panel.audit_pages,
     app.transfer.pages,
 )
 JOBS: dict[str, Handler] = {

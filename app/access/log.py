@@ -1,7 +1,7 @@
 """Reading the audit log."""
 
 from datetime import UTC, date, datetime, time
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
 from sqlalchemy import ColumnElement, Select, exists, func, or_, select
@@ -39,7 +39,7 @@ def _of_study(study: Study) -> ColumnElement[bool]:
     return (Event.study_id == study.id) | (is_sign_in & (seated | coordinates))
 
 
-def matching(study: Study | None, search: Search) -> Select:
+def matching(study: Study | None, search: Search) -> Select[*tuple[Any, ...]]:
     """Newest first. With no study, the lines that belong to none."""
     doer, subject = aliased(User), aliased(User)
     shown = [doer.name.label("who"), Event.action, Event.detail, subject.name.label("about")]

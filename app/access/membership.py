@@ -32,6 +32,11 @@ class CaseMember(Member):
     case: Case
 
 
+@dataclass(frozen=True)
+class AssessorMember(Member):
+    assessor: Rater
+
+
 def memberships(caller: Caller) -> Select[Study, Rater, bool]:
     """Every study that the caller has a part in. An admin coordinates them all; a seat that was left gives none."""
     coordinates: ColumnElement[bool]

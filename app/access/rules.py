@@ -7,14 +7,15 @@ from fastapi import Depends, Path, Request
 from fastapi.routing import APIRoute, APIRouter
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
-from app.access.blinding import require_unblinded
+from app.access.blinding import cases_left, require_unblinded
 from app.access.credentials import COOKIE, Caller, identify
-from app.access.membership import CaseMember, Member, member_of_case, member_of_study, seat_of_kind
+from app.access.membership import AssessorMember, CaseMember, Member, member_of_case, member_of_study, seat_of_kind
 from app.access.standing import require_enrolled, require_round
 from app.errors import Forbidden, NotSignedIn, Problem
 from app.tables import User
 from app.web.dependencies import Db
 from app.web.problems import MEDIA_TYPE, ProblemDocument
+from app.words import counted
 
 RULES: set[Callable[..., Any]] = set()
 Rule = TypeVar("Rule", bound=Callable[..., Any])
@@ -132,6 +133,16 @@ def pool_viewer(session: Db, member: StudyMember) -> Member:
 
 
 @_rule
+def study_assessor(session: Db, member: StudyMember) -> AssessorMember:
+    if (seat := seat_of_kind(session, member, "assessor")) is None:
+        raise Forbidden("You hold no assessor's seat in this study.")
+    require_enrolled(member.study, seat)
+    if member.seat and (left := cases_left(session, member.seat)):
+        raise Forbidden(f"You see no overlay until you have finished your own drawing ({counted(left, 'case')} to go).")
+    return AssessorMember(member.study, member.seat, member.coordinates, member.user, seat)
+
+
+@_rule
 async def case_coordinator(member: OnCase) -> CaseMember:
     return _coordinating(member)
 
@@ -151,16 +162,35 @@ def case_results(session: Db, member: OnCase) -> CaseMember:
     return member
 
 
+def _with_feedback(member: M) -> M:
+    if not (member.own_seat.user_id and member.study.state == "closed" and member.study.feedback_at):
+        raise Forbidden("The coordinator has not released feedback on this study.")
+    return member
+
+
+@_rule
+async def study_feedback(member: StudyMember) -> Member:
+    return _with_feedback(member)
+
+
+@_rule
+async def case_feedback(member: OnCase) -> CaseMember:
+    return _with_feedback(member)
+
+
 Public = Annotated[None, Depends(public)]
 Admin = Annotated[User, Depends(admin)]
 StudyCreator = Annotated[User, Depends(study_creator)]
 StudyCoordinator = Annotated[Member, Depends(study_coordinator)]
 StudyRater = Annotated[Member, Depends(study_rater)]
 StudyResults = Annotated[Member, Depends(study_results)]
+StudyAssessor = Annotated[AssessorMember, Depends(study_assessor)]
 PoolViewer = Annotated[Member, Depends(pool_viewer)]
 CaseCoordinator = Annotated[CaseMember, Depends(case_coordinator)]
 CaseRater = Annotated[CaseMember, Depends(case_rater)]
 CaseResults = Annotated[CaseMember, Depends(case_results)]
+StudyFeedback = Annotated[Member, Depends(study_feedback)]
+CaseFeedback = Annotated[CaseMember, Depends(case_feedback)]
 
 
 class GuardedRoute(APIRoute):

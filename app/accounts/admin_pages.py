@@ -29,9 +29,9 @@ def invite_creator(admin: Admin, request: Request, session: Db, context: Ctx) ->
     return link_page(request, context, path, title="Invitation to run studies", back="/admin")
 
 
-@router.post("/admin/invitations/{link}/revoke")
-def revoke_invitation(admin: Admin, session: Db, link: str) -> Response:
-    found = session.get(Link, link)
+@router.post("/admin/invitations/{invitation}/revoke")
+def revoke_invitation(admin: Admin, session: Db, invitation: str) -> Response:
+    found = session.get(Link, invitation)
     if found is None or found.purpose != "creator":
         raise NotFound("That invitation has been used or revoked.")
     session.delete(found)

@@ -2,15 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 
 from app.agreement.answers import State
 from app.agreement.breakdowns import same_label
 from app.agreement.panel import Panel
-from app.agreement.report import Accounting, Coverage, People, RaterRow, Spread
+from app.agreement.report import Accounting, Coverage, DepartureRow, People, RaterRow, Reopened, Spread
 from app.agreement.series import Stack, mean_of, sd_of
+from app.agreement.study import Study
 
 CODE = r"[A-Za-z]?\d+"
 LONGEST_LABEL = 18
@@ -24,6 +25,7 @@ def accounting(stack: Stack) -> Accounting:
         omitted=(states == State.OMITTED).sum(),
         wrong_geometry=(states == State.WRONG_GEOMETRY).sum(),
         unblinded=(states == State.UNBLINDED).sum(),
+        excluded=(states == State.EXCLUDED).sum(),
         analysed=(states >= State.MISSED).sum(),
     )
 
@@ -44,6 +46,24 @@ def coverage(stack: Stack) -> Iterator[Coverage]:
             trained_on=sum(why == "trained_on" for why in rater.left_out.values()),
             not_run=sum(why == "not_run" for why in rater.left_out.values()),
         )
+
+
+def departures(study: Study, labels: Mapping[str, str]) -> Iterator[DepartureRow]:
+    for rater in study.raters:
+        if rater.departure and rater.kind != "device":
+            cases = {each.case for each in study.annotations if each.rater == rater.key and each.submitted}
+            who = {"rater": rater.key, "label": labels[rater.key], "kind": rater.kind, "submitted": len(cases)}
+            yield DepartureRow.model_validate(who | dict(rater.departure))
+    for number, assessor in enumerate(study.assessors, start=1):
+        if assessor.departure:
+            cases = {each.case for each in study.assessments if each.assessor == assessor.key and each.submitted}
+            label = assessor.key.upper() if re.fullmatch(CODE, assessor.key) else f"A{number:02}"
+            who = {"rater": assessor.key, "label": label, "kind": "assessor", "submitted": len(cases)}
+            yield DepartureRow.model_validate(who | dict(assessor.departure))
+
+
+def reopened_unblinded(panel: Panel) -> list[Reopened]:
+    return [Reopened(rater=each.key, cases=each.reopened_unblinded) for each in panel.raters if each.reopened_unblinded]
 
 
 def rater_rows(panel: Panel) -> list[RaterRow]:
@@ -78,6 +98,11 @@ def people(stack: Stack) -> People:
         experts_with_work=len(experts),
         centres=len({same_label(expert.centre) for expert in experts} - {""}),
         qualifications=Counter(held for expert in experts for held in dict.fromkeys(expert.qualifications)),
+        eligibility_rule=study.eligibility_rule,
+        eligible=sum(expert.eligible is True for expert in experts),
+        not_eligible=sum(expert.eligible is False for expert in experts),
+        erased=sum(expert.erased for expert in experts),
+        trainees=sum(rater.kind == "trainee" for rater in stack.panel.raters),
     )
 
 

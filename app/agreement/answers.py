@@ -23,9 +23,10 @@ class State(IntEnum):
     WRONG_GEOMETRY = 1
     UNBLINDED = 2
     UNDECLARED = 3
-    MISSED = 4
-    NOT_VISIBLE = 5
-    DRAWN = 6
+    EXCLUDED = 4
+    MISSED = 5
+    NOT_VISIBLE = 6
+    DRAWN = 7
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,8 @@ class Answer:
 
 def answer_of(rater: Rater, entries: Sequence[Annotation], case: Case, target: Target, settings: Settings) -> Answer:
     """`entries` are this rater's, of one round, under any of the target's keys."""
+    if rater.is_left_out:
+        return Answer(State.EXCLUDED)
     is_device = rater.kind == "device"
     if is_device:
         if not rater.declares(target) or case.key in rater.left_out:

@@ -9,8 +9,9 @@ from app.agreement.answers import State
 from app.agreement.breakdowns import experts_by_centre, units_by
 from app.agreement.by_rater import against_the_others
 from app.agreement.intervals import Floats, mean_of_scored
+from app.agreement.numbers import Number
 from app.agreement.pairs import Metric, higher_is_better
-from app.agreement.report import Factor, Level, Number
+from app.agreement.report import Factor, Level
 from app.agreement.series import Stack
 from app.errors import NotFound
 
@@ -18,7 +19,9 @@ from app.errors import NotFound
 class Behind(BaseModel):
     """Names a cell. A `rater` of None stands for the experts among themselves."""
 
-    what: Literal["pairs", "others", "repeats", "omitted", "wrong_geometry", "unblinded", "missed"] = "pairs"
+    what: Literal["pairs", "others", "repeats", "omitted", "wrong_geometry", "unblinded", "excluded", "missed"] = (
+        "pairs"
+    )
     metric: Metric = "dice"
     rater: str | None = None
     level: Level | None = None

@@ -30,7 +30,7 @@ class Panel:
         submitted = {annotation.rater for annotation in study.annotations if annotation.submitted}
         raters = [rater for rater in study.raters if rater.kind != "device" or rater.key in answered]
         raters.sort(key=lambda r: (("expert", "device", "trainee").index(r.kind), natural_order(r.key)))
-        started = frozenset(r.key for r in raters if r.kind == "expert" and r.key in submitted)
+        started = frozenset(r.key for r in raters if r.kind == "expert" and r.key in submitted and not r.is_left_out)
         return cls(tuple(raters), tuple(targets_of(study.structures)), study.settings, started)
 
     @cached_property

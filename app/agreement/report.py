@@ -1,24 +1,18 @@
 """The agreement report: every number, as it appears in the JSON. All other formats are made from this."""
 
-import math
-from typing import Annotated, Literal
+from typing import Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field
 
+from app.agreement.assessment_rows import AnswerCounts, AssessmentCoverage, AssessorAgreement
 from app.agreement.consensus import Status
+from app.agreement.numbers import Number
 from app.agreement.pairs import Metric
 from app.agreement.study import FlowStep, RaterKind, Settings
 from app.geometry.fit import Geometry
 
 Level = Literal["overall", "class", "structure"]
 Factor = Literal["centre", "scanner", "subject_group"]
-
-
-def _tidy(value: float | None) -> float | None:
-    return round(value, 7) + 0.0 if value is not None and math.isfinite(value) else None
-
-
-Number = Annotated[float | None, AfterValidator(_tidy)]
 
 
 class _Row(BaseModel):
@@ -42,14 +36,30 @@ class StructureRow(_Row):
 
 
 class Accounting(_Row):
-    """The experts' annotations. After grouping, each is omitted, of wrong geometry, unblinded or analysed."""
+    """The experts' annotations. After grouping, each is counted under exactly one of the rest."""
 
     possible: int
     possible_grouped: int
     omitted: int
     wrong_geometry: int
     unblinded: int = Field(default=0, exclude_if=lambda count: count == 0)
+    excluded: int = Field(default=0, exclude_if=lambda count: count == 0, description="Or withdrawn, with their work")
     analysed: int
+
+
+class DepartureRow(_Row):
+    rater: str
+    label: str
+    kind: str
+    how: Literal["withdrawn", "excluded"]
+    reason: str
+    work_counts: bool
+    submitted: int = Field(description="Cases")
+
+
+class Reopened(_Row):
+    rater: str
+    cases: list[str]
 
 
 class Coverage(_Row):
@@ -226,12 +236,19 @@ class People(_Row):
     experts_with_work: int
     centres: int
     qualifications: dict[str, int]
+    eligibility_rule: str | None
+    eligible: int
+    not_eligible: int
+    erased: int = Field(description="Experts whose centre and qualifications are no longer known")
+    trainees: int
 
 
 class Report(_Row):
     name: str
     software: str
     simulated: bool
+    ethics: str | None
+    registration: str | None
     settings: Settings
     cases: int
     calibrated_cases: int
@@ -240,6 +257,8 @@ class Report(_Row):
     structures: list[StructureRow]
     people: People
     accounting: Accounting
+    departures: list[DepartureRow]
+    reopened_unblinded: list[Reopened] = Field(description="After the rater had seen an overlay or others' work")
     assisted: int = Field(description="Experts' analysed outlines that began as a model's proposal")
     coverage: list[Coverage]
     summaries: list[Summary] = Field(description="By class and by structure; none where n would be 0")
@@ -256,6 +275,10 @@ class Report(_Row):
     distributions: list[Distribution]
     breakdowns: list[Breakdown]
     repeat_reads: list[RepeatRead]
+    assessments: list[AnswerCounts] = Field(description="Table 3")
+    assessments_overall: list[AnswerCounts] = Field(description="Over all structures, or all regions")
+    assessment_coverage: list[AssessmentCoverage]
+    assessor_agreement: list[AssessorAgreement]
 
     def full_name(self, rater: str) -> str:
         row = next(row for row in self.raters if row.key == rater)

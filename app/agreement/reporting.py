@@ -2,6 +2,7 @@
 
 from app import __version__
 from app.agreement import accounting, breakdowns, by_rater, interchangeability
+from app.agreement.assessments import DeviceAssessments
 from app.agreement.panel_size import panel_size_curves
 from app.agreement.presence import presence
 from app.agreement.report import AreaConsensus, LineConsensus, Report, StructureRow
@@ -14,15 +15,19 @@ def build_report(scores: Scores) -> Report:
     study, panel, stack = scores.study, scores.panel, Stack(scores)
     summaries = list(summarise(stack))
     areas, lines = _consensus_rows(scores)
+    raters, assessed = accounting.rater_rows(panel), DeviceAssessments.of_every_device(study)
+    labels = {rater.key: rater.label for rater in raters}
     return Report(
         name=study.name,
         software=f"Sonaccord {__version__}",
         simulated=study.simulated,
+        ethics=study.ethics,
+        registration=study.registration,
         settings=study.settings,
         cases=len(study.cases),
         calibrated_cases=sum(bool(case.spacing_mm or case.scale_areas) for case in study.cases),
         flow=study.flow,
-        raters=accounting.rater_rows(panel),
+        raters=raters,
         structures=[
             StructureRow(
                 key=target.key,
@@ -36,6 +41,8 @@ def build_report(scores: Scores) -> Report:
         ],
         people=accounting.people(stack),
         accounting=accounting.accounting(stack),
+        departures=list(accounting.departures(study, labels)),
+        reopened_unblinded=accounting.reopened_unblinded(panel),
         assisted=sum(int(unit.assisted[: panel.experts].sum()) for unit in scores.units),
         coverage=list(accounting.coverage(stack)),
         summaries=[row for row in summaries if row.level != "overall"],
@@ -52,6 +59,10 @@ def build_report(scores: Scores) -> Report:
         distributions=list(breakdowns.distributions(stack)),
         breakdowns=list(breakdowns.breakdowns(stack)),
         repeat_reads=list(by_rater.repeat_reads(stack)),
+        assessments=[row for device in assessed for row in device.counts()],
+        assessments_overall=[row for device in assessed for row in device.overall()],
+        assessment_coverage=[device.coverage(labels) for device in assessed],
+        assessor_agreement=[row for device in assessed for row in device.agreement()],
     )
 
 

@@ -1,12 +1,12 @@
 """A whole study without its pictures. As JSON, this is the study file."""
 
-from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from app.agreement.questions import Questionnaire, check_unique
 from app.geometry.fit import Geometry, mask_size_fault
 from app.geometry.scales import ScaleArea, Spacing
 from app.geometry.shapes import MAX_SHAPES, NULL_IS_MISSING, Shape, Side, check_amount
@@ -32,6 +32,7 @@ class Settings(_Part):
     margin_hausdorff_norm: Margin | None = None
     line_reach_px: float = Field(default=5, ge=1, le=50, description="How near a line a pixel gets its vote")
     seed: int = Field(default=0, ge=0)
+    order: Literal["same", "per_rater"] = Field(default="same", description="Of the cases")
 
 
 class BodyRegion(_Part):
@@ -88,7 +89,7 @@ def targets_of(structures: Iterable[Structure]) -> list[Target]:
 
 
 def check_structures(structures: Sequence[Structure]) -> None:
-    _check_unique("structure", (structure.key for structure in structures))
+    check_unique("structure", (structure.key for structure in structures))
     keys = {structure.key for structure in structures}
     for target in targets_of(structures):
         if any(member.group for member in target.members) and target.key in keys:
@@ -116,6 +117,12 @@ class Case(_Part):
     scale_areas: list[ScaleArea] | None = Field(default=None, description="Where there is no single spacing")
 
 
+class Departure(_Part):
+    how: Literal["withdrawn", "excluded"]
+    reason: str
+    work_counts: bool = Field(default=False, description="What they had submitted stays in the scores")
+
+
 class Rater(_Part):
     key: Key
     kind: RaterKind
@@ -126,6 +133,14 @@ class Rater(_Part):
     left_out: dict[str, LeftOut] = Field(
         default={}, description="Cases on which a model is not scored, and why", exclude_if=lambda cases: not cases
     )
+    eligible: bool | None = Field(default=None, description="By the study's rule on qualifications")
+    erased: bool = Field(default=False, description="Their centre and qualifications are no longer known")
+    departure: Departure | None = None
+    reopened_unblinded: list[str] = Field(default=[], description="Cases reopened after they had seen others' work")
+
+    @property
+    def is_left_out(self) -> bool:
+        return self.kind != "device" and self.departure is not None and not self.departure.work_counts
 
     @property
     def names(self) -> set[str]:
@@ -157,6 +172,23 @@ class Annotation(_Part):
         return self
 
 
+class Assessor(_Part):
+    key: Key
+    departure: Departure | None = None
+
+
+class Assessment(_Part):
+    """One assessor's answers about one device's overlay of one case."""
+
+    case: str
+    device: str
+    assessor: Key
+    answers: dict[str, str | None] = Field(description="By QUESTION or STRUCTURE.QUESTION; null or missing is blank")
+    submitted: bool = True
+    imported: bool = False
+    outdated: bool = Field(default=False, description="The device has changed its answer since they saw it")
+
+
 class FlowStep(_Part):
     """A line of the table that says what became of the uploaded scans."""
 
@@ -169,6 +201,9 @@ class Study(_Part):
     format: Literal["sonaccord-study/1"]
     name: Annotated[str, NULL_IS_MISSING] = "Study"
     simulated: bool = False
+    ethics: str | None = None
+    registration: str | None = None
+    eligibility_rule: str | None = Field(default=None, description="For experts, in words")
     settings: Annotated[Settings, NULL_IS_MISSING] = Settings()
     regions: list[BodyRegion] = []
     structures: list[Structure]
@@ -177,13 +212,16 @@ class Study(_Part):
     cases: list[Case]
     raters: list[Rater]
     annotations: list[Annotation]
+    questionnaire: Annotated[Questionnaire, NULL_IS_MISSING] = Questionnaire()
+    assessors: Annotated[list[Assessor], NULL_IS_MISSING] = []
+    assessments: Annotated[list[Assessment], NULL_IS_MISSING] = []
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
         check_structures(self.structures)
-        _check_unique("case", (case.key for case in self.cases))
-        _check_unique("rater", (rater.key for rater in self.raters))
-        _check_unique("annotation", ((a.case, a.rater, a.structure, a.round) for a in self.annotations))
+        check_unique("case", (case.key for case in self.cases))
+        check_unique("rater", (rater.key for rater in self.raters))
+        check_unique("annotation", ((a.case, a.rater, a.structure, a.round) for a in self.annotations))
         cases = {case.key: case for case in self.cases}
         raters = {rater.key for rater in self.raters}
         known = {key: target.members[0] for target in targets_of(self.structures) for key in target.keys}
@@ -206,13 +244,26 @@ class Study(_Part):
                 raise ValueError(f"annotations[{index}]: {fault}")
         return self
 
+    @model_validator(mode="after")
+    def _assessments_fit(self) -> Self:
+        check_unique("assessor", (assessor.key for assessor in self.assessors))
+        check_unique("assessment", ((each.case, each.device, each.assessor) for each in self.assessments))
+        regions = {case.key: case.region for case in self.cases}
+        asked = {region: {s.key: s for s in self.questionnaire.slots(region)} for region in set(regions.values())}
+        devices = {rater.key for rater in self.raters if rater.kind == "device"}
+        for index, each in enumerate(self.assessments):
+            if each.case not in regions:
+                raise ValueError(f"assessments[{index}]: unknown case '{each.case}'")
+            if each.device not in devices:
+                raise ValueError(f"assessments[{index}]: unknown device '{each.device}'")
+            for key, answer in each.answers.items():
+                if (slot := asked[regions[each.case]].get(key)) is None:
+                    raise ValueError(f"assessments[{index}]: the questionnaire does not ask '{key}' of this case")
+                if not slot.takes(answer):
+                    raise ValueError(f"assessments[{index}]: '{answer}' is not an answer to '{key}'")
+        return self
+
     def region_name(self, key: str | None) -> str | None:
         if key is None:
             return None
         return next((region.name for region in self.regions if region.key == key), name_from_key(key))
-
-
-def _check_unique(what: str, keys: Iterable[Hashable]) -> None:
-    for key, times in Counter(keys).most_common(1):
-        if times > 1:
-            raise ValueError(f"{what} {key!r} appears {times} times")

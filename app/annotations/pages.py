@@ -5,11 +5,14 @@ from typing import Annotated
 from fastapi import Form, Request, Response
 from sqlalchemy import select
 
-from app.access.blinding import cases_before_results, record_shown
-from app.access.rules import CaseCoordinator, Person, Public, StudyCoordinator, StudyRater, page_router
+from app.access.blinding import cases_before_results, own_readings, record_shown
+from app.access.rules import CaseCoordinator, Person, Public, StudyCoordinator, StudyMember, page_router
 from app.access.scoped import in_study
-from app.annotations import readings
+from app.access.standing import is_resting, must_enrol, repeated_cases
+from app.annotations import readings, rounds
+from app.annotations.queries import cases_in_order
 from app.studies.protocol import protocol_of
+from app.studies.seats import has_work
 from app.tables import Annotation, Case, Rater, Reading, Revision
 from app.tables.scans import IS_SCORED
 from app.web.dependencies import Db
@@ -20,9 +23,14 @@ router = page_router()
 
 
 @router.get("/studies/{study}/read")
-def canvas(member: StudyRater, _: Person, request: Request) -> Response:
-    if member.study.state == "draft":
-        return page(request, "annotations/not_open.html", study=member.study)
+def canvas(member: StudyMember, _: Person, request: Request, session: Db) -> Response:
+    study, seat = member.study, member.own_seat
+    if must_enrol(study, seat):
+        return go_to(f"/studies/{study.id}/enrol")
+    if rounds.advance_if_due(session, study, seat):  # Their last case may have been excluded, not submitted.
+        session.commit()
+    if study.state == "draft" or is_resting(seat) or (seat.round > 1 and not cases_in_order(session, member, limit=1)):
+        return page(request, "annotations/not_open.html", study=study, seat=seat, is_resting=is_resting(seat))
     return page(request, "annotations/canvas.html", member=member, instructions=protocol_of(member.study).instructions)
 
 
@@ -34,11 +42,13 @@ def pen_check(_: Public, request: Request) -> Response:
 @router.get("/studies/{study}/seats/{seat}")
 def seat_cases(member: StudyCoordinator, request: Request, session: Db, seat: str) -> Response:
     rater = in_study(session, member, Rater, seat)
-    theirs = (Reading.case_id == Case.id) & (Reading.rater_id == rater.id) & (Reading.round == 1)
+    theirs = (Reading.case_id == Case.id) & own_readings(rater)
     cases = select(Case, Reading).outerjoin(Reading, theirs).where(Case.study_id == member.study.id, IS_SCORED)
+    if rater.round > 1:
+        cases = cases.where(Case.key.in_(repeated_cases(member.study, rater)))
     used = select(Reading.case_id, Revision.source).join(Annotation, Annotation.reading_id == Reading.id).join(Revision)
     sources: dict[str, list[str]] = {}
-    for case_id, source in session.execute(used.where(Reading.rater_id == rater.id).distinct()):
+    for case_id, source in session.execute(used.where(own_readings(rater)).distinct()):
         sources.setdefault(case_id, []).append(source)
     rows, is_blind = session.execute(cases.order_by(Case.position)).all(), cases_before_results(session, member) > 0
     if not is_blind and rater is not member.seat:
@@ -53,6 +63,8 @@ def seat_cases(member: StudyCoordinator, request: Request, session: Db, seat: st
         sources=sources,
         regions=protocol_of(member.study).region_names,
         is_blind=is_blind,
+        rules=protocol_of(member.study).panel,
+        has_work=has_work(session, rater),
     )
 
 

@@ -13,6 +13,7 @@ from app.annotations.readings import lock_reading
 from app.context import Context
 from app.db import now
 from app.demo.study import build_study
+from app.studies.protocol import protocol_of
 from app.studies.seats import add_seat
 from app.tables import Case, Rater, Study, User
 
@@ -75,7 +76,8 @@ def _issue(session: Session) -> DemoAccess:
     if expert is None:
         expert = add_seat(session, member, kind="expert", name="Demo expert")
         give_seat(session, expert, session.get_one(User, EXPERT))
-        expert.briefed_at = now()
+        expert.briefed_at = expert.enrolled_at = expert.consented_at = now()
+        expert.consent = protocol_of(study).panel.consent
         for practice in session.scalars(select(Case).where(Case.study_id == study.id, Case.practice)).all():
             lock_reading(session, expert, practice).submitted_at = now()
     device = session.scalar(seats.where(Rater.name == DEVICE)) or add_seat(session, member, kind="device", name=DEVICE)

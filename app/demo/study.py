@@ -10,7 +10,9 @@ from app.agreement.study import Settings
 from app.annotations.schemas import SHAPES
 from app.db import now
 from app.demo.anatomy import anatomy
+from app.demo.assessments import add_assessments
 from app.demo.raters import SimulatedRater
+from app.geometry.shapes import Shape
 from app.imaging.phantom import Phantom, Tissue
 from app.scans.practice import open_with_practice, phantom_case
 from app.storage import Storage
@@ -22,6 +24,7 @@ from app.tables import Annotation, Case, Rater, Reading, Revision, Study, Subjec
 SEED = 2027
 CASES_PER_REGION, SUBJECTS = 5, 20
 EXPERTS_PER_CENTRE = (4, 4, 3, 3, 2, 2, 1)
+LACKING = ("degree", "degree", None, "teaching", None)  # The qualification that each expert lacks, in turn.
 Truth = dict[str, Tissue]
 
 
@@ -38,11 +41,15 @@ def build_study(session: Session, storage: Storage, coordinator: User) -> Study:
         for _ in range(size):
             name = f"Simulated expert {len(raters) + 1}"
             seat = add_seat(session, member, kind="expert", name=name, centre=f"Simulated centre {centre}")
+            seat.enrolled_at = now()
+            held = protocol.panel.qualifications
+            seat.qualifications = [each.key for each in held if each.key != LACKING[len(raters) % len(LACKING)]]
             raters.append((seat, SimulatedRater.expert(random)))
     device = add_seat(session, member, kind="device", name="Simulated AI")
     raters.append((device, SimulatedRater(generosity=1.5, unsteadiness=1.15, gives_masks=True)))
     open_with_practice(session, storage, member)
-    _add_answers(session, cases, raters, random)
+    marks = _add_answers(session, cases, raters, random)
+    add_assessments(session, member, device, [(*case, marks[case[0].id, device.id]) for case in cases], random)
     return study
 
 
@@ -83,8 +90,8 @@ def _add_answers(
     cases: list[tuple[Case, Truth]],
     raters: list[tuple[Rater, SimulatedRater]],
     random: np.random.Generator,
-) -> None:
-    """A table at a time: two thousand saves one by one would take a third of the demo's start."""
+) -> dict[tuple[str, str], dict[str, list[Shape]]]:
+    """By case and seat. A table at a time: two thousand saves one by one would take a third of the demo's start."""
     readings = {
         (case.id, seat.id): Reading(
             rater_id=seat.id, case_id=case.id, version=1, submitted_at=None if seat.kind == "device" else now()
@@ -94,15 +101,16 @@ def _add_answers(
     }
     session.add_all(readings.values())
     session.flush()
+    marks: dict[tuple[str, str], dict[str, list[Shape]]] = {whose: {} for whose in readings}
+    for case, truth in cases:
+        for key, tissue in truth.items():
+            obscurity = random.lognormal(0, 0.7) * (3 if key == "radial_nerve" else 1)
+            for seat, rater in raters:
+                marks[case.id, seat.id][key] = rater.answer(tissue, obscurity, random)
     answers = [
-        (
-            Annotation(reading_id=readings[case.id, seat.id].id, structure=key, revision=1),
-            rater.answer(tissue, obscurity, random),
-        )
-        for case, truth in cases
-        for key, tissue in truth.items()
-        for obscurity in [random.lognormal(0, 0.7) * (3 if key == "radial_nerve" else 1)]
-        for seat, rater in raters
+        (Annotation(reading_id=readings[whose].id, structure=key, revision=1), shapes)
+        for whose, marked in marks.items()
+        for key, shapes in marked.items()
     ]
     session.add_all(annotation for annotation, _ in answers)
     session.flush()
@@ -117,3 +125,4 @@ def _add_answers(
         )
         for annotation, shapes in answers
     )
+    return marks

@@ -109,8 +109,12 @@ def diagnoses(table: Table, key: str = DIAGNOSIS.key) -> list[bool | None]:
     return _categories(table, key, _DIAGNOSES, "is not a diagnosis. Write CTS or control, 1 or 0, or yes or no.")
 
 
+def yes_or_no(cell: str) -> bool | None:
+    return True if _word(cell) in _YES else False if _word(cell) in _NO else None
+
+
 def is_answer(cell: str) -> bool:
-    return _word(cell) in (*_YES, *_NO)
+    return yes_or_no(cell) is not None
 
 
 def answers(table: Table, key: str) -> list[bool | None]:

@@ -63,6 +63,11 @@ def run_on_clips(session: Session, member: Member, seat: Rater, scans: Iterable[
         enqueue(session, kind="overlay", study_id=seat.study_id, target_id=overlay.id)
 
 
+def is_being_made(session: Session, seat: Rater, scan: Scan) -> bool:
+    job = _job(session, overlay_of(session, seat, scan))
+    return job is not None and not job.is_finished
+
+
 def playback(
     session: Session, storage: Storage, member: CaseMember, seat: Rater, *, even_if_trained_on: bool = False
 ) -> bytes:

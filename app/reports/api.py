@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 
 from app.access.blinding import record_shown
 from app.access.membership import Member
+from app.access.record import put_on_record
 from app.access.rules import CaseResults, StudyResults, api_router
 from app.access.scoped import in_study
 from app.agreement.report import Report
@@ -50,6 +51,7 @@ def export(member: StudyResults, session: Db, scorer: Scoring, extension: str) -
     """pdf, docx, html, xlsx, csv, json, figures.zip or masks.zip."""
     media_type = _format(extension).media_type
     content, shown = scorer.ask(member.study.id, tasks.export, extension)
+    put_on_record(session, member, "Exported the report", extension)
     _showing(session, member, "report", shown)
     return download(content, f"{member.study.name}-report.{extension}", media_type)
 
@@ -60,6 +62,8 @@ def figure(
 ) -> Response:
     """One figure: for a screen, or with `format` as a 300 dpi PNG or an SVG."""
     content, media_type, shown = scorer.ask(member.study.id, tasks.figure, key, format)
+    if format:
+        put_on_record(session, member, "Exported a figure", f"{key}.{format}")
     _showing(session, member, "figure", shown)
     return download(content, f"{key}.{format}", media_type) if format else Response(content, media_type=media_type)
 
@@ -68,6 +72,7 @@ def figure(
 def study_file(member: StudyResults, session: Db, scorer: Scoring) -> Response:
     """The whole study without its pictures, for `sonaccord score`."""
     content = scorer.ask(member.study.id, tasks.whole_study)
+    put_on_record(session, member, "Exported the study file")
     _showing(session, member, "study file", None)
     return download(content, f"{member.study.name}-study.json", "application/json")
 
@@ -145,5 +150,6 @@ def frozen_file(member: StudyResults, session: Db, context: Ctx, frozen: str, na
         media_type, every_case = chosen.media_type, chosen.every_case
         if latest_jobs(session, [found.id])[found.id].state != "done":
             raise Conflict("This frozen report is not ready.")
+    put_on_record(session, member, "Exported a frozen report", f"{found.label}, {name}")
     _showing(session, member, "frozen report", None if every_case else tuple(found.pictured))
     return download(context.storage.path(found.file(name)).read_bytes(), f"{found.label}-{name}", media_type)

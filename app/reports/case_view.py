@@ -7,8 +7,8 @@ from app.agreement.answers import State
 from app.agreement.consensus import Status, against_panels
 from app.agreement.intervals import mean_of_scored
 from app.agreement.maps import consensus_mask, vote_map
+from app.agreement.numbers import Number
 from app.agreement.pairs import MAIN_METRIC, Metric
-from app.agreement.report import Number
 from app.agreement.scoring import UnitScores
 from app.errors import NotFound
 from app.imaging.stills import png_bytes

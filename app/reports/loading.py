@@ -1,18 +1,20 @@
 """A study from the database into memory, reading again only the cases that have changed."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from sqlalchemy import func, select
-from sqlalchemy.orm import Session, aliased
+from sqlalchemy.orm import Session, aliased, undefer
 
 from app import tables
 from app.agreement import study as held
 from app.annotations.schemas import SHAPES
 from app.pool.flow import flow_of
+from app.reports.assessed import load_assessments
 from app.storage import Storage
 from app.studies.independence import cases_left_out
-from app.studies.protocol import protocol_of
+from app.studies.protocol import Protocol, protocol_of
 from app.tables import Annotation, Case, Rater, Reading, Revision, Subject
 from app.tables.annotations import IS_CURRENT
 from app.tables.scans import IS_SCORED
@@ -34,13 +36,14 @@ class Loader:
         left_out = self._left_out(session)
         # Annotations first: whatever they refer to existed before them, so the later reads find it.
         self._refresh(session)
+        assessors, assessments = load_assessments(session, self.study_id)
         study = session.get_one(tables.Study, self.study_id)
         protocol = protocol_of(study)
         cases = session.scalars(select(Case).where(Case.study_id == study.id, IS_SCORED).order_by(Case.key)).all()
         subjects = session.scalars(select(Subject).where(Subject.study_id == study.id).order_by(Subject.code)).all()
         seats = select(Rater).where(Rater.study_id == study.id, Rater.kind.in_(DRAWING_KINDS)).order_by(Rater.code)
-        in_use = {part.key for part in protocol.in_use}
-        raters = [_rater(seat, in_use, left_out.get(seat.id, {})) for seat in session.scalars(seats)]
+        seats = seats.options(undefer(Rater.reopened_unblinded))
+        raters = [_rater(seat, protocol, left_out.get(seat.id, {})) for seat in session.scalars(seats)]
         codes, subject_codes = ({rater.key for rater in raters}, {subject.id: subject.code for subject in subjects})
         scanned = {case.scan.subject_id for case in cases}
         annotations = [
@@ -50,6 +53,9 @@ class Loader:
             format="sonaccord-study/1",
             name=study.name,
             simulated=study.simulated,
+            ethics=study.ethics,
+            registration=study.registration,
+            eligibility_rule=protocol.panel.rule,
             settings=held.Settings(**study.settings),
             regions=protocol.regions,
             structures=[held.Structure(**part.model_dump()) for part in protocol.in_use],
@@ -58,6 +64,9 @@ class Loader:
             cases=[_case(case, subject_codes.get(case.scan.subject_id or "")) for case in cases],
             raters=raters,
             annotations=annotations,
+            questionnaire=protocol.questionnaire,
+            assessors=assessors,
+            assessments=_of_cases(assessments, cases),
         )
         return loaded, {case.key: storage.path(case.still_file) for case in cases}
 
@@ -121,6 +130,12 @@ class Loader:
         self._known = known
 
 
+def _of_cases(assessments: list[held.Assessment], cases: Sequence[Case]) -> list[held.Assessment]:
+    """Less those of a case that was excluded between the two reads."""
+    keys = {case.key for case in cases}
+    return [each for each in assessments if each.case in keys]
+
+
 def _subject(subject: Subject) -> held.Subject:
     bmi = subject.bmi
     if bmi is None and subject.height_cm and subject.weight_kg:
@@ -137,15 +152,20 @@ def _case(case: Case, subject: str | None) -> held.Case:
     )
 
 
-def _rater(seat: Rater, in_use: set[str], left_out: dict[str, held.LeftOut]) -> held.Rater:
+def _rater(seat: Rater, protocol: Protocol, left_out: dict[str, held.LeftOut]) -> held.Rater:
     """People's names stay behind."""
+    in_use = {part.key for part in protocol.in_use}
     return held.Rater.model_validate(
         {
             "key": seat.code,
             "kind": seat.kind,
             "name": seat.name if seat.kind == "device" else None,
             "centre": seat.centre,
-            "qualifications": seat.qualifications,
+            "qualifications": protocol.panel.held_by(seat),
+            "eligible": protocol.panel.is_eligible(seat),
+            "erased": seat.erased_at is not None,
+            "departure": seat.departure,
+            "reopened_unblinded": seat.reopened_unblinded or [],
             "structures": seat.structures and [key for key in seat.structures if key in in_use],
             "left_out": left_out,
         }

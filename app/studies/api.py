@@ -23,6 +23,7 @@ def create_study(user: StudyCreator, session: Db, body: NewStudy) -> StudyOut:
     if protocol is None:
         raise Problem(f"There is no such ready-made protocol. Choose from: {listed(ready_made())}.")
     study = service.create_study(session, user=user, name=body.name, protocol=protocol)
+    study.ethics, study.registration = body.ethics, body.registration
     if body.settings:
         service.set_settings(session, Member(study, None, True, user), body.settings)
     session.commit()

@@ -1,6 +1,6 @@
 """The list of studies, and each study's overview and settings."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from fastapi import Form, Request, Response
 from pydantic import BaseModel, Field
@@ -15,8 +15,10 @@ from app.agreement.study import Margin, Settings
 from app.scans import quarantine
 from app.scans.practice import open_with_practice
 from app.studies import service
+from app.studies.panel_rules import USUAL_CONSENT, PanelRules
 from app.studies.progress import case_count, seat_progress
 from app.studies.protocol import Protocol, protocol_of, ready_made
+from app.studies.schemas import About
 from app.tables import Rater
 from app.web.dependencies import Ctx, Db
 from app.web.fields import BLANK_IS_NONE, DECIMAL_COMMA, Name
@@ -31,7 +33,8 @@ def home(user: Person, caller: SignedIn, request: Request, session: Db) -> Respo
         (member, case_count(session, member.study), member.seat and cases_left(session, member.seat))
         for member in all_memberships(session, caller)
     ]
-    held = set(session.execute(select(Rater.study_id, Rater.kind).where(Rater.user_id == user.id)))
+    seats = select(Rater.study_id, Rater.kind).where(Rater.user_id == user.id, Rater.departure.is_(None))
+    held = set(session.execute(seats))
     return page(request, "studies/home.html", rows=rows, held=held)
 
 
@@ -44,7 +47,8 @@ def new_study(_: StudyCreator, request: Request) -> Response:
 def create_study(
     user: StudyCreator, session: Db, name: Annotated[Name, Form()], protocol: Annotated[str, Form()]
 ) -> Response:
-    study = service.create_study(session, user=user, name=name, protocol=ready_made().get(protocol, Protocol()))
+    chosen = ready_made().get(protocol, Protocol(panel=PanelRules(consent=USUAL_CONSENT)))
+    study = service.create_study(session, user=user, name=name, protocol=chosen)
     session.commit()
     return go_to(f"/studies/{study.id}" + ("" if protocol in ready_made() else "/protocol"))
 
@@ -97,8 +101,8 @@ def settings_form(member: StudyCoordinator, request: Request) -> Response:
 
 
 @router.post("/studies/{study}/name")
-def rename(member: StudyCoordinator, session: Db, name: Annotated[Name, Form()]) -> Response:
-    member.study.name = name
+def describe(member: StudyCoordinator, session: Db, form: Annotated[About, Form()]) -> Response:
+    service.describe(session, member, **form.model_dump())
     session.commit()
     return go_to(f"/studies/{member.study.id}/settings?saved")
 
@@ -108,6 +112,7 @@ class ScoringForm(BaseModel):
     margin_dice: Annotated[Margin | None, BLANK_IS_NONE, DECIMAL_COMMA] = None
     margin_hausdorff_norm: Annotated[Margin | None, BLANK_IS_NONE, DECIMAL_COMMA] = None
     seed: int = Field(ge=0, lt=2**31)
+    order: Literal["same", "per_rater"] = "same"
     blinded: bool = False
 
 

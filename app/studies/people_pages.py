@@ -11,17 +11,17 @@ from app.access.membership import Member
 from app.access.record import put_on_record
 from app.access.rules import Person, StudyCoordinator, page_router
 from app.access.scoped import in_study
-from app.accounts.links import give_seat, make_link
+from app.accounts.links import give_seat, make_link, unused_links
 from app.accounts.sharing import link_page, token_page
 from app.agreement.study import targets_of
 from app.context import Context
 from app.studies import seats
-from app.studies.progress import case_count, seat_progress
+from app.studies.progress import case_count, other_seats, seat_progress
 from app.studies.protocol import protocol_of
 from app.tables import Coordinator, Model, Rater, User
 from app.tables.models import overlays_folder
 from app.web.dependencies import Ctx, Db
-from app.web.fields import Name, OptionalName, Prose
+from app.web.fields import Name, OptionalName
 from app.web.templating import go_to, page
 
 router = page_router()
@@ -37,6 +37,9 @@ def people(member: StudyCoordinator, user: Person, request: Request, session: Db
         cases=case_count(session, study),
         seats=[row for row in seat_progress(session, study) if row.seat.kind != "device"],
         coordinators=session.scalars(select(User).join(Coordinator).where(Coordinator.study_id == study.id)).all(),
+        others=other_seats(session, study),
+        rules=protocol_of(study).panel,
+        coordinator_links=unused_links(session, "coordinator", study.id),
         already_shown=frames_shown(session, study.id).get(user.id, 0),
     )
 
@@ -57,7 +60,9 @@ def devices(member: StudyCoordinator, request: Request, session: Db) -> Response
 
 
 def _page_of(seat: Rater) -> str:
-    return f"/studies/{seat.study_id}/" + {"device": "devices", "reviewer": "pool"}.get(seat.kind, "people")
+    return f"/studies/{seat.study_id}/" + {"device": "devices", "reviewer": "pool", "assessor": "assessment"}.get(
+        seat.kind, "people"
+    )
 
 
 def _invitation(request: Request, session: Session, context: Context, seat: Rater) -> Response:
@@ -80,7 +85,7 @@ def invite(
     session: Db,
     context: Ctx,
     name: Annotated[Name, Form()],
-    kind: Annotated[Literal["expert", "trainee", "reviewer"], Form()] = "expert",
+    kind: Annotated[seats.PersonKind, Form()] = "expert",
     centre: Annotated[OptionalName, Form()] = None,
 ) -> Response:
     return _invitation(request, session, context, seats.add_seat(session, member, kind=kind, name=name, centre=centre))
@@ -91,7 +96,7 @@ def take_seat(
     member: StudyCoordinator,
     user: Person,
     session: Db,
-    kind: Annotated[Literal["expert", "reviewer"], Form()] = "expert",
+    kind: Annotated[Literal["expert", "reviewer", "assessor"], Form()] = "expert",
 ) -> Response:
     give_seat(session, seat := seats.add_seat(session, member, kind=kind, name=user.name), user)
     session.commit()
@@ -101,6 +106,7 @@ def take_seat(
 @router.post("/studies/{study}/coordinators")
 def invite_coordinator(member: StudyCoordinator, request: Request, session: Db, context: Ctx) -> Response:
     path = make_link(session, "coordinator", days=context.settings.link_days, study_id=member.study.id)
+    put_on_record(session, member, "Made an invitation to coordinate")
     session.commit()
     return link_page(
         request, context, path, title="Invitation to coordinate", back=f"/studies/{member.study.id}/people"
@@ -120,26 +126,12 @@ def add_device(
     return _token(request, session, context, member, seat)
 
 
-@router.post("/studies/{study}/seats/{seat}")
-def edit_seat(
-    member: StudyCoordinator,
-    session: Db,
-    seat: str,
-    centre: Annotated[OptionalName, Form()] = None,
-    qualifications: Annotated[Prose, Form()] = "",
-) -> Response:
-    rater = in_study(session, member, Rater, seat)
-    rater.centre, rater.qualifications = centre, [line.strip() for line in qualifications.splitlines() if line.strip()]
-    put_on_record(session, member, "Edited a seat's details", rater.code)
-    session.commit()
-    return go_to(f"/studies/{member.study.id}/seats/{seat}?saved")
-
-
 @router.post("/studies/{study}/seats/{seat}/renew")
 def renew(member: StudyCoordinator, request: Request, session: Db, context: Ctx, seat: str) -> Response:
     rater = in_study(session, member, Rater, seat)
     if rater.kind == "device":
         return _token(request, session, context, member, rater)
+    put_on_record(session, member, "Reissued an invitation", rater.code)
     return _invitation(request, session, context, rater)
 
 

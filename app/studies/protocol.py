@@ -2,12 +2,14 @@
 
 from functools import cache
 from importlib import resources
-from typing import Annotated, Any, Self
+from typing import Any, Self
 
 from pydantic import BaseModel, Field, model_validator
 
+from app.agreement.questions import AssessedStructure, Questionnaire, Slug
 from app.agreement.study import BodyRegion, Structure, check_structures
 from app.errors import Problem
+from app.studies.panel_rules import PanelRules
 from app.tables import Case, Study
 from app.web.fields import Name, Prose
 from app.words import listed
@@ -15,7 +17,6 @@ from app.words import listed
 # Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
 COLOURS = ("#F0E442", "#56B4E9", "#E69F00", "#009E73", "#CC79A7", "#D55E00", "#0072B2")
 MAX_STRUCTURES = 200
-Slug = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9_-]{0,63}$")]
 
 
 class ProtocolStructure(Structure):
@@ -39,6 +40,8 @@ class Protocol(BaseModel):
     regions: list[BodyRegion] = Field(default=[], max_length=MAX_STRUCTURES)
     structures: list[ProtocolStructure] = Field(default=[], max_length=MAX_STRUCTURES)
     eligibility: list[EligibilityQuestion] = Field(default=[], max_length=20)
+    panel: PanelRules = PanelRules()
+    assessment: Questionnaire = Field(default=Questionnaire(), description="With no structures, the drawn ones")
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
@@ -47,7 +50,16 @@ class Protocol(BaseModel):
         for structure in self.structures:
             if structure.region not in regions:
                 raise ValueError(f"structure '{structure.key}' is of the unknown region '{structure.region}'")
+        self.assessment.check_against(regions, {structure.key for structure in self.structures})
         return self
+
+    @property
+    def questionnaire(self) -> Questionnaire:
+        """The assessment as it is asked."""
+        if self.assessment.structures or not self.assessment.questions:
+            return self.assessment
+        drawn = [AssessedStructure(key=s.key, name=s.name, region=s.region, drawn=[s.key]) for s in self.in_use]
+        return self.assessment.model_copy(update={"structures": drawn})
 
     @property
     def in_use(self) -> list[ProtocolStructure]:

@@ -1,21 +1,21 @@
 """The protocol editor. People type names; keys are made from them, and kept once made."""
 
-from collections.abc import Collection
 from typing import Annotated
 
 from fastapi import Request, Response
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
 from app.access.rules import StudyCoordinator, page_router
+from app.agreement.questions import Questionnaire
 from app.agreement.study import BodyRegion
-from app.errors import Problem, describe_invalid
+from app.errors import Problem, refusing_invalid
 from app.geometry.fit import Geometry
 from app.studies import service
 from app.studies.protocol import COLOURS, MAX_STRUCTURES, Protocol, ProtocolStructure, protocol_of
 from app.web.dependencies import Db
 from app.web.fields import Name, OptionalName, Prose
 from app.web.templating import go_to, page
-from app.words import key_from_name
+from app.words import new_key
 
 router = page_router()
 
@@ -44,10 +44,8 @@ def protocol_form(member: StudyCoordinator, request: Request) -> Response:
 
 @router.post("/studies/{study}/protocol")
 def save_protocol(member: StudyCoordinator, session: Db, form: ProtocolForm) -> Response:
-    try:
+    with refusing_invalid("The protocol cannot be saved"):
         edited = _edited(protocol_of(member.study), form, is_draft=member.study.state == "draft")
-    except ValidationError as error:
-        raise Problem(f"The protocol cannot be saved: {describe_invalid(error.errors())}.") from None
     service.set_protocol(session, member, edited)
     session.commit()
     return go_to(f"/studies/{member.study.id}/protocol?saved")
@@ -70,7 +68,7 @@ def _edited(old: Protocol, form: ProtocolForm, *, is_draft: bool) -> Protocol:
         if (region, row.name.casefold()) in seen:
             raise Problem(f"{row.name} is listed twice in the same region.")
         seen.add((region, row.name.casefold()))
-        taken.add(key := row.key or _new_key(row.name, taken))
+        taken.add(key := row.key or new_key(row.name, taken))
         structures.append(
             ProtocolStructure(
                 **row.model_dump(include={"name", "geometry", "colour", "required", "enabled"}),
@@ -82,18 +80,33 @@ def _edited(old: Protocol, form: ProtocolForm, *, is_draft: bool) -> Protocol:
         )
     names = {regions[row.region.casefold()]: row.region for row in form.rows if row.region}
     edited = {"regions": [BodyRegion(key=key, name=name) for key, name in names.items()], "structures": structures}
-    return Protocol.model_validate(dict(old) | edited | {"instructions": form.instructions})
+    kept = {"instructions": form.instructions, "assessment": _following(old, structures)}
+    return Protocol.model_validate(dict(old) | edited | kept)
+
+
+def _following(old: Protocol, structures: list[ProtocolStructure]) -> Questionnaire:
+    """The assessment follows a region that is renamed, and loses what belonged only to one that is gone."""
+    now = {part.key: part.region for part in structures}
+    moved: dict[str | None, str | None] = {
+        part.region: now[part.key] for part in old.structures if part.region and now.get(part.key)
+    }
+    moved |= {region: region for region in [None, *now.values()]}
+    assessed = [
+        part.model_copy(update={"region": moved[part.region], "drawn": [key for key in part.drawn if key in now]})
+        for part in old.assessment.structures
+        if part.region in moved
+    ]
+    questions = [
+        question.model_copy(update={"regions": list(dict.fromkeys(regions))})
+        for question in old.assessment.questions
+        if (regions := [moved[key] for key in question.regions if key in moved]) or not question.regions
+    ]
+    return old.assessment.model_copy(update={"structures": assessed, "questions": questions})
 
 
 def _keys_for(names: list[str | None], known: dict[str, str], taken: set[str]) -> dict[str, str]:
     keys = dict(known)
     for name in filter(None, names):
         if name.casefold() not in keys:
-            keys[name.casefold()] = _new_key(name, taken | set(keys.values()))
+            keys[name.casefold()] = new_key(name, taken | set(keys.values()))
     return keys
-
-
-def _new_key(name: str, taken: Collection[str]) -> str:
-    stem = key_from_name(name) or "item"
-    numbered = (f"{stem}_{number}" for number in range(2, len(taken) + 3))
-    return next(key for key in (stem, *numbered) if key not in taken)

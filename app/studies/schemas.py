@@ -6,8 +6,13 @@ from app.studies.seats import Kind
 from app.web.fields import Name, OptionalName
 
 
-class NewStudy(BaseModel):
+class About(BaseModel):
     name: Name
+    ethics: OptionalName = Field(default=None, description="The approval's committee and number")
+    registration: OptionalName = None
+
+
+class NewStudy(About):
     protocol: Protocol | str = Field(description="A protocol, or the name of a ready-made one: nerve_block")
     settings: Settings | None = None
 

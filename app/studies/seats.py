@@ -15,11 +15,13 @@ from app.agreement.study import targets_of
 from app.errors import Conflict, Problem
 from app.studies.protocol import protocol_of
 from app.studies.service import lock_study
-from app.tables import Annotation, Case, Job, Rater, Reading, Review, Study
+from app.tables import Annotation, Assessment, Case, Job, Link, Rater, Reading, Review, Study
+from app.tables.assessments import IS_BEGUN
 from app.words import listed
 
 MAX_SEATS = 250
-Kind = Literal["expert", "trainee", "device", "reviewer"]
+PersonKind = Literal["expert", "trainee", "reviewer", "assessor"]
+Kind = Literal[PersonKind, "device"]
 
 
 def add_seat(
@@ -28,6 +30,7 @@ def add_seat(
     *,
     kind: Kind,
     name: str,
+    email: str | None = None,
     centre: str | None = None,
     structures: Sequence[str] | None = None,
 ) -> Rater:
@@ -40,19 +43,24 @@ def add_seat(
         raise Conflict(f"A device is already called {name}. The report could not tell the two apart.")
     if kind != "device" and structures is not None:
         raise Problem("Only a device declares structures; people answer for all of them.")
-    number = 1 + max((int(seat.code[1:]) for seat in seats if seat.kind == kind), default=0)
     seat = Rater(
         study_id=study.id,
         kind=kind,
-        code=f"{kind[0].upper()}{number:02}",
+        code=next_code(session, study, kind),
         name=name,
+        email=email,
         centre=centre,
         structures=None if structures is None else _declared(study, structures),
     )
     session.add(seat)
     session.flush()
-    put_on_record(session, member, f"Added a seat for {'an' if kind == 'expert' else 'a'} {kind}", seat.code)
+    put_on_record(session, member, f"Added a seat for {'an' if kind[0] in 'ae' else 'a'} {kind}", seat.code)
     return seat
+
+
+def next_code(session: Session, study: Study, kind: str) -> str:
+    codes = session.scalars(select(Rater.code).filter_by(study_id=study.id, kind=kind))
+    return f"{kind[0].upper()}{1 + max((int(code[1:]) for code in codes), default=0):02}"
 
 
 def _declared(study: Study, keys: Sequence[str]) -> list[str]:
@@ -72,9 +80,17 @@ def _declared(study: Study, keys: Sequence[str]) -> list[str]:
     return declared
 
 
+def invited(session: Session, study: Study) -> Sequence[Rater]:
+    """Those with an unused link, expired or not."""
+    has_link = exists().where(Link.rater_id == Rater.id, Link.purpose == "seat")
+    return session.scalars(select(Rater).where(Rater.study_id == study.id, has_link).order_by(Rater.created_at)).all()
+
+
 def invitation(session: Session, seat: Rater, *, days: float) -> str:
     if seat.kind == "device" or seat.user_id or has_work(session, seat):
         raise Conflict("This seat is taken. If its holder has lost their password, the admin can send a link.")
+    if seat.departure or seat.erased_at:
+        raise Conflict(f"{seat.code} has left the study.")
     return make_link(session, "seat", days=days, study_id=seat.study_id, rater_id=seat.id)
 
 
@@ -92,7 +108,8 @@ def has_work(session: Session, seat: Rater) -> bool:
     work = exists().where(
         Reading.rater_id == seat.id, Annotation.reading_id == Reading.id, Case.id == Reading.case_id, ~Case.practice
     )
-    return session.execute(select(work | exists().where(Review.rater_id == seat.id))).scalar_one()
+    assessed = exists().where((Assessment.assessor_id == seat.id) | (Assessment.device_id == seat.id), IS_BEGUN)
+    return session.execute(select(work | assessed | exists().where(Review.rater_id == seat.id))).scalar_one()
 
 
 def remove_seat(session: Session, member: Member, seat: Rater) -> None:
@@ -100,6 +117,12 @@ def remove_seat(session: Session, member: Member, seat: Rater) -> None:
     lock_study(session, member.study)
     if has_work(session, seat) and (not seat.model_id or member.study.state == "closed"):
         raise Conflict(f"{seat.name} has saved work in this study, so the seat stays.")
+    if session.scalar(select(exists().where(Assessment.device_id == seat.id, IS_BEGUN))):
+        raise Conflict(f"Assessors have judged {seat.name}, so the seat stays.")
+    if seat.departure:
+        raise Conflict(f"The accounting shows why {seat.code} left, so the seat stays.")
     session.execute(delete(Job).where(Job.target_id == seat.id))
     session.delete(seat)
-    put_on_record(session, member, "Removed a seat", f"{seat.code}, {seat.name}")
+    put_on_record(
+        session, member, "Removed a seat", f"{seat.code}, {seat.name}" if seat.kind == "device" else seat.code
+    )

@@ -13,8 +13,11 @@ from app.db import now
 from app.errors import Conflict
 from app.jobs.queue import enqueue
 from app.studies.protocol import Protocol, protocol_of
-from app.tables import Case, Coordinator, Drop, Job, Rater, Reading, Review, Scan, Study, User
+from app.tables import Assessment, Case, Coordinator, Drop, Job, Rater, Reading, Review, Scan, Study, User
+from app.tables.assessments import IS_BEGUN
 from app.words import counted, listed
+
+_PARTS = {"panel": "consent and qualifications", "eligibility": "the reviewers’ questions"}
 
 
 def create_study(session: Session, *, user: User, name: str, protocol: Protocol) -> Study:
@@ -47,19 +50,39 @@ def require_draft(session: Session, study: Study, what: str) -> None:
 def set_protocol(session: Session, member: Member, protocol: Protocol) -> None:
     study = member.study
     lock_study(session, study)
-    if study.state != "draft" and protocol.without_wording() != protocol_of(study).without_wording():
+    old = protocol_of(study)
+    if study.state != "draft" and protocol.without_wording() != old.without_wording():
         raise Conflict("Once the study has opened, only wording and colour may change.")
+    is_reworded = protocol.questionnaire.without_wording() == old.questionnaire.without_wording()
+    if not is_reworded and assessment_has_begun(session, study):
+        raise Conflict("The assessment has begun, so only its wording may change.")
     study.protocol = protocol.model_dump()
     gone = (Scan.study_id == study.id, Scan.region.not_in(list(protocol.region_names)))
     session.execute(update(Scan).where(*gone).values(region=None))
-    put_on_record(session, member, "Changed the protocol")
+    changed = [_PARTS.get(part, part) for part, value in protocol if value != getattr(old, part)]
+    put_on_record(session, member, "Changed the protocol", listed(changed))
+
+
+def assessment_has_begun(session: Session, study: Study) -> bool:
+    begun = select(Assessment.id).join(Case).where(Case.study_id == study.id, IS_BEGUN)
+    return session.scalar(begun.limit(1)) is not None
+
+
+def describe(session: Session, member: Member, **stated: str | None) -> None:
+    """Its name, and its ethics and registration numbers."""
+    for field, text in stated.items():
+        if text != getattr(member.study, field):
+            setattr(member.study, field, text)
+            put_on_record(session, member, f"Changed the study's {field}", text or "")
 
 
 def set_settings(session: Session, member: Member, settings: Settings) -> None:
     if settings != Settings.model_validate(member.study.settings):
         require_draft(session, member.study, "How the study is scored")
+        old = Settings.model_validate(member.study.settings)
+        changed = ", ".join(f"{name} {value}" for name, value in settings if value != getattr(old, name))
         member.study.settings = settings.model_dump()
-        put_on_record(session, member, "Changed how the study is scored")
+        put_on_record(session, member, "Changed how the study is scored", changed)
 
 
 def obstacles_to_opening(session: Session, study: Study) -> list[str]:

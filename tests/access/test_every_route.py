@@ -105,6 +105,16 @@ def test_a_reviewer_sees_scans_and_nobodys_work(world):
     assert (OTHERS_POINT in seen, OTHERS_COMMENT in seen) == (False, False)
 
 
+def test_an_assessor_sees_no_drawing_no_name_and_nobody_elses_assessment(world):
+    study, _, calls = world
+    assessor = study.expert("assessor")
+    assert let_in(assessor, calls, FOR_STRANGERS | FOR_ANY_ACCOUNT | FOR_RATERS | FOR_ASSESSORS, [403]) == {}
+    anothers = (name for name in FOR_ASSESSORS if "{assessment}" in name)
+    assert {assessor.request(*calls[name], json={"answer": "7"}).status_code for name in anothers} == {404}
+    seen = " ".join(assessor.request(*call).text for call in calls.values() if call[0] == "GET")
+    assert [secret for secret in (OTHERS_POINT, OTHERS_COMMENT, "secret name") if secret in seen] == []
+
+
 def test_members_of_another_study_find_nothing(site, world):
     _, ids, calls = world
     other = site.study()
@@ -116,6 +126,7 @@ def test_members_of_another_study_find_nothing(site, world):
 def test_ids_from_one_study_do_not_work_under_another(site, world):
     _, ids, calls = world
     other = site.study()
+    ok(other.page("/people/me", kind="assessor"))
     bodies = {name: body for feature in FEATURES for name, body in feature.get("BODIES", {}).items()}
     scoped = {f"{{{name}}}" for feature in FEATURES for name in feature.get("OF_A_STUDY", ())}
     for name, (method, path) in calls.items():

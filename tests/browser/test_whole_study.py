@@ -77,6 +77,9 @@ def invite(desk, name):
 
 def read_every_case(tablet, cases, number):
     """Return the outline that was drawn in each case."""
+    tablet.page.get_by_label("Your centre").fill(f"Centre {number}")
+    tablet.page.get_by_label("I agree").check()
+    tablet.press("Continue")
     tablet.press("Start drawing")
     tablet.press("Next case")
     outlines = {}

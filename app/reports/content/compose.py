@@ -5,7 +5,8 @@ from dataclasses import replace
 from functools import lru_cache
 from itertools import count
 
-from app.reports.content import further_tables, illustrations, main_tables
+from app.reports.content import further_tables, illustrations, main_tables, panel_tables
+from app.reports.content.assessment_tables import AssessmentTables, assessment_summary
 from app.reports.content.methods import methods
 from app.reports.content.summary import opening
 from app.reports.document import Block, Document, Figure, Heading, Paragraph, Row, Table
@@ -15,15 +16,20 @@ from app.reports.source import Source
 # Keeping the last document keeps its rendered figures, which the page and most formats share.
 @lru_cache(maxsize=1)
 def compose(source: Source) -> Document:
-    report = source.report
+    report, study = source.report, source.scores.study
     chapters: dict[str, Iterable[Block]] = {
-        "Summary": map(Paragraph, opening(report)),
+        "Summary": map(
+            Paragraph, [*opening(report), *assessment_summary(report, study), *panel_tables.approvals(report)]
+        ),
         "What was analysed": [
             *main_tables.flow(report),
             *main_tables.accounting(report),
+            *map(Paragraph, panel_tables.reopened(report)),
+            panel_tables.departures(report),
             further_tables.people(report),
         ],
         "Agreement": [*main_tables.pair_tables(report), main_tables.against_consensus(report)],
+        "Clinical assessment": AssessmentTables(report, study),
         "Figures": illustrations.of_annotations(source),
         "Interchangeability": [*illustrations.forest(report), *further_tables.differences(report)],
         "Distances and presence": [main_tables.distances(report), further_tables.presence(report)],

@@ -160,7 +160,10 @@ def people(report: Report) -> Table:
     rows += tally("Cases with no subject recorded", found.cases_without_subject)
     rows += [row for sex, n in found.sex.items() for row in tally(f"Sex: {sex}", n)]
     rows += [*spread("Age, years", found.age), *spread("BMI, kg/m²", found.bmi), "Panel"]
-    rows += [*tally("Experts", found.experts), *tally("Experts who submitted work", found.experts_with_work)]
+    rows += [*tally("Experts", found.experts), *tally("Experts whose work was analysed", found.experts_with_work)]
     rows += tally("Centres", found.centres)
     rows += [row for name, n in found.qualifications.items() for row in tally(name_from_key(name), n)]
-    return Table("Subjects and panel", "People", ["Who", "n", "Mean (min to max; SD)"], 1, rows)
+    rows += [*tally("Met the rule for eligibility", found.eligible), *tally("Did not meet it", found.not_eligible)]
+    rows += [*tally("Details erased", found.erased), *tally("Trainees, compared with the panel", found.trainees)]
+    note = "Centres, qualifications and eligibility are of the experts whose work was analysed." * bool(found.centres)
+    return Table("Subjects and panel", "People", ["Who", "n", "Mean (min to max; SD)"], 1, rows, note)

@@ -69,6 +69,8 @@ def accounting(report: Report) -> Iterator[Table]:
     ]
     if found.unblinded:
         rows.append(Row([Cell("Drawn after seeing others’ work"), count(found.unblinded)], behind(what="unblinded")))
+    if found.excluded:
+        rows.append(Row([Cell("Of excluded or withdrawn experts"), count(found.excluded)], behind(what="excluded")))
     rows.append(Row([Cell("Analysed"), count(found.analysed)]))
     note = f"{report.assisted:,} of those analysed began as a model’s proposal." if report.assisted else ""
     yield Table("The experts’ annotations", "Accounting", ["Annotations", "n"], 1, rows, note, number="Accounting")

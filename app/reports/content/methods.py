@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from app.agreement.panel import RANDOM_PANELS
 from app.agreement.report import Report
+from app.reports.content.panel_tables import panel_methods
 from app.reports.content.wording import percent
 from app.words import counted, listed
 
 
 def methods(report: Report) -> Iterator[str]:
-    for part in (_scoring, _consensus, _statistics):
-        yield " ".join(part(report))
+    return filter(None, (" ".join(part(report)) for part in (_scoring, _consensus, panel_methods, _statistics)))
 
 
 def _has(report: Report, geometry: str) -> bool:

@@ -69,6 +69,18 @@ def _data_sheets(source: Source) -> Iterator["DataSheet"]:
     ):
         if records := [_coded(report, row.model_dump()) for row in rows]:
             yield name, list(records[0]), (list(record.values()) for record in records)
+    if report.assessments:
+        names = {row.device: row.label for row in report.assessment_coverage}
+        counts = (
+            [names[row.device], row.region, row.structure, row.question, answer, times, row.n, row.blank]
+            for row in report.assessments
+            for answer, times in row.counts.items()
+        )
+        yield (
+            "Assessment counts",
+            ["device", "region", "structure", "question", "answer", "count", "n", "blank"],
+            counts,
+        )
     labels = [rater.label for rater in report.raters]
     for matrix in report.matrices:
         rows_of_means = ([label, *means] for label, means in zip(labels, matrix.mean, strict=True))

@@ -7,4 +7,4 @@ FOR_CREATORS = {"GET /new-study", "POST /new-study", "POST /api/v1/studies"}
 
 
 def ids(study):
-    return {"person": "someone", "secret": "none", "link": "none"}
+    return {"person": "someone", "secret": "none", "invitation": "none"}

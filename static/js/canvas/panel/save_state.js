@@ -15,6 +15,14 @@ const STATES = {
   refused: ["bad", "Not saved: tap to see why"],
 };
 
+/** @param {Room["sync"]} sync */
+export function showSaveState(sync) {
+  const atRisk = !sync.isKept && sync.state === "offline";
+  const [tone, text] = atRisk ? ["bad", "Not saved: keep this page open"] : STATES[sync.state];
+  byId("save-state").className = `save-state ${tone}`;
+  setText(byId("save-text"), text);
+}
+
 /** @param {Room} room */
 export function saveState(room) {
   const { sync } = room;
@@ -39,10 +47,7 @@ export function saveState(room) {
   room.addEventListener("signed-out", () => askToSignIn(room));
 
   return () => {
-    const atRisk = !sync.isKept && sync.state === "offline";
-    const [tone, text] = atRisk ? ["bad", "Not saved: keep this page open"] : STATES[sync.state];
-    byId("save-state").className = `save-state ${tone}`;
-    setText(byId("save-text"), text);
+    showSaveState(sync);
     const refusal = sync.entries.find((entry) => entry.refusal)?.refusal;
     if (refusal && !asked.has(refusal) && !asking && !room.pointers.isDrawing) {
       asked.add(refusal);
@@ -59,8 +64,8 @@ function reassurance({ sync }) {
   return "Your latest work is kept on this device, even if you close the page, and will be sent when the server answers. You can go on drawing.";
 }
 
-/** @param {Room} room */
-async function askToSignIn({ sync }) {
+/** @param {Pick<Room, "sync">} room */
+export async function askToSignIn({ sync }) {
   const kept = sync.isKept
     ? "Your work is kept on this device, and will be sent once you have signed in."
     : "Keep this page open, and sign in in another tab.";

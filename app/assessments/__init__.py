@@ -1,0 +1,1 @@
+"""The clinical assessment: people judge a device's overlay by the protocol's questions."""

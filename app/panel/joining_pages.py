@@ -1,0 +1,88 @@
+"""Inviting a list, what the study asks on joining, and the page on which a person answers that."""
+
+from typing import Annotated
+
+from fastapi import Form, Request, Response
+from pydantic import BaseModel, Field
+
+from app.access.rules import StudyCoordinator, StudyMember, page_router
+from app.access.standing import must_enrol
+from app.errors import refusing_invalid
+from app.panel import enrolment, leaving
+from app.studies import seats
+from app.studies.panel_rules import PanelRules, Qualification
+from app.studies.protocol import protocol_of
+from app.web.dependencies import Db
+from app.web.fields import Name, OptionalName, Prose
+from app.web.templating import go_to, page
+from app.words import keys_for_rows
+
+router = page_router()
+
+
+@router.get("/studies/{study}/invitations")
+def invitations(member: StudyCoordinator, request: Request, session: Db) -> Response:
+    return page(request, "panel/invitations.html", member=member, waiting=len(seats.invited(session, member.study)))
+
+
+@router.get("/studies/{study}/joining")
+def rules_form(member: StudyCoordinator, request: Request) -> Response:
+    return page(request, "panel/joining.html", member=member, rules=protocol_of(member.study).panel)
+
+
+class QualificationRow(BaseModel):
+    key: OptionalName = None
+    name: Name
+    mandatory: bool
+
+
+class RulesForm(BaseModel):
+    consent: Prose
+    at_least: int
+    qualifications: list[QualificationRow] = Field(max_length=30)
+
+
+@router.post("/studies/{study}/joining")
+def save_rules(member: StudyCoordinator, session: Db, form: RulesForm) -> Response:
+    rows, old = form.qualifications, protocol_of(member.study).panel.qualifications
+    keys = keys_for_rows([(row.key, row.name) for row in rows], [each.key for each in old])
+    with refusing_invalid("This cannot be saved"):
+        listed = [
+            Qualification(key=key, text=row.name, mandatory=row.mandatory) for key, row in zip(keys, rows, strict=True)
+        ]
+        rules = PanelRules(consent=form.consent.strip(), qualifications=listed, at_least=form.at_least)
+    enrolment.set_rules(session, member, rules)
+    session.commit()
+    return go_to(f"/studies/{member.study.id}/joining?saved")
+
+
+@router.get("/studies/{study}/enrol")
+def enrol_form(member: StudyMember, request: Request, session: Db) -> Response:
+    held, rules = enrolment.own_seats(session, member), protocol_of(member.study).panel
+    pending = [seat for seat in held if must_enrol(member.study, seat)]
+    return page(
+        request,
+        "panel/enrol.html",
+        study=member.study,
+        seat=(pending or held)[0],
+        is_pending=bool(pending),
+        rules=rules,
+        fingerprint=enrolment.fingerprint(rules.consent),
+    )
+
+
+@router.post("/studies/{study}/enrol")
+def enrol(member: StudyMember, session: Db, form: Annotated[enrolment.Enrolment, Form()]) -> Response:
+    was_pending = any(must_enrol(member.study, seat) for seat in enrolment.own_seats(session, member))
+    enrolment.enrol(session, member, form)
+    session.commit()
+    return go_to(
+        f"/studies/{member.study.id}/" + ("enrol?saved" if not was_pending else "read" if member.seat else "assess")
+    )
+
+
+@router.post("/studies/{study}/withdraw")
+def withdraw(member: StudyMember, session: Db, work_counts: Annotated[bool, Form()] = False) -> Response:
+    leaving.withdraw_self(session, member, work_counts=work_counts)
+    session.commit()
+    return go_to("/?saved")
