@@ -28,6 +28,7 @@ def export_annotations(member: StudyResults, session: Db, context: Ctx, tool: st
         raise NotFound(f"There is no such format. Choose from: {listed(FORMATS)}.")
     response = _streamed(isolated(export_zip, context.settings, member.study.id, tool), f"{member.study.name}-{tool}")
     record_shown(session, member, "export")
+    put_on_record(session, member, "Exported the annotations", tool)
     session.commit()
     return response
 

@@ -67,6 +67,8 @@ def test_the_demo_is_a_whole_study_that_survives_a_restart(tmp_path, source):
             for key in ("artery", "muscle", "nerve")
         )
         assert 0.95 > artery > muscle > nerve > 0.4
+        scores = [each["n"] for each in report["assessments"] if each["question"] == "score"]
+        assert (scores, report["people"]["eligible"]) == ([15] * 6, 19)
         assert ok(coordinator.api("GET", f"{study}/report.pdf")).content.startswith(b"%PDF")
 
         case, structure = cases[0]["id"], cases[0]["structures"][0]["key"]

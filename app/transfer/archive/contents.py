@@ -31,6 +31,7 @@ STAND_INS: dict[Any, ColumnElement[Any]] = {
     tables.Rater.__table__.c.name: case((tables.Rater.kind == "device", tables.Rater.name), else_=tables.Rater.code),
     tables.Rater.__table__.c.email: null(),
     tables.Event.__table__.c.detail: literal(""),
+    tables.Study.__table__.c.feedback_at: null(),  # It was released to people who have no account there.
 }
 
 
