@@ -43,10 +43,10 @@ def _unpacked(upload: Named, folder: Path) -> list[Named]:
 
 
 def _within(bundle: Named, folder: Path) -> list[Named]:
-    """A zip's name stands for a folder's, since it may be the rater's."""
+    """A zip's name stands for a folder's, since it may be the rater's. One that the page made is "upload"."""
     try:
         files = unpack(bundle.path, folder)
     except Problem as problem:
         raise Problem(f"{bundle.name}: {problem.detail}") from None
     around = PurePosixPath(bundle.name.removesuffix(PurePosixPath(bundle.name).suffix))
-    return [replace(file, name=str(around / file.name)) for file in files]
+    return [replace(file, name=str(around / file.name).removeprefix("upload/")) for file in files]

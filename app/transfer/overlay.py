@@ -37,7 +37,7 @@ def overlay(session: Session, context: Context, member: Member, outcome: Outcome
     case = place.case or outcome.places.any_case_of(place.scan)
     url = f"/api/v1/cases/{case.id}/" + ("frame.png" if place.case else f"frames/{place.frame}.jpg")
     width, height = place.size
-    title = f"{place.title}, from {sheets[0].title}" if sheets else place.title
+    title = f"{place.title}, from {sheets[0].picture}" if sheets else place.title
     return Shown(index=index, of=len(places), title=title, frame_url=url, width=width, height=height, outlines=outlines)
 
 

@@ -41,7 +41,7 @@ export function match(imports, preview) {
   for (const button of step.querySelectorAll("button")) {
     if (button.dataset.step) button.onclick = () => change(() => (index += Number(button.dataset.step)));
   }
-  byId("formats").textContent = `Import from ${preview.formats.join(" and ")}`;
+  byId("formats").textContent = `Match the names: ${preview.formats.join(", ")}`;
   byId("picture-list", HTMLDetailsElement).open = preview.pictures.some((picture) => !picture.case);
   byId("picture-filter", HTMLInputElement).value = "";
   show();

@@ -59,7 +59,7 @@ export function showOutcome({ counts, plan, skipped, obstacles }, change) {
   const [missing, replace] = [byId("missing"), byId("replace")];
   missing.hidden = !counts.missing;
   within(missing, "legend", HTMLElement).textContent =
-    `${counted(counts.missing, "time")}, a rater drew other structures in a case but not this one. What does that mean?`;
+    `${counted(counts.missing, "time")}, a rater left out a structure and drew others in the case. What does that mean?`;
   for (const radio of missing.querySelectorAll("input")) {
     radio.checked = radio.value === plan.missing;
     radio.onchange = () => change(() => (plan.missing = radio.value));
