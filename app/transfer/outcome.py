@@ -58,7 +58,11 @@ def outcome_of(session: Session, context: Context, study: Study, markup: Markup,
             placed.append((sheet, place))
         elif sheet.marks:
             markup.skipped.add(place, sheet.place())
-    query = select(Rater).where(Rater.study_id == study.id, Rater.kind.in_(DRAWING_KINDS)).order_by(Rater.code)
+    query = (
+        select(Rater)
+        .where(Rater.study_id == study.id, Rater.kind.in_(DRAWING_KINDS), Rater.model_id.is_(None))
+        .order_by(Rater.code)
+    )
     seats, protocol = list(session.scalars(query)), protocol_of(study)
     labels = matching.choose_labels(plan, placed, protocol, study.state == "draft")
     plan = plan.model_copy(

@@ -8,7 +8,7 @@ from tests.transfer.files import SIZE, as_bytes, zipped
 
 
 def draft_of(site, names=("one.png", "two.png"), protocol=PROTOCOL):
-    study = site.draft(0, protocol)
+    study = site.draft(0, protocol, by=site.admin)
     study.drop({name: noise_png(*SIZE) for name in names}, numbered="stills")
     study.check()
     return study

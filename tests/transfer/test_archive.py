@@ -7,6 +7,7 @@ from app.db import Base, new_id
 from app.errors import Problem
 from app.settings import Settings
 from app.transfer.archive.contents import ARCHIVED, LEFT_OUT, archived_tables, points_outside, tie_of
+from app.transfer.archive.packing import archive_zip
 from app.transfer.archive.restoring import copy_in
 from tests.support.media import noise_png, number_in, numbered, pixels_of, video
 from tests.support.server import wait_for
@@ -50,13 +51,18 @@ def closed(site):
     return study
 
 
+@pytest.fixture(scope="module")
+def context(tmp_path_factory):
+    return Context.open(Settings(data=tmp_path_factory.mktemp("elsewhere")))
+
+
 def restored(site, files):
     coordinator = site.coordinator()
     return Study(site, coordinator, ok(coordinator.api("POST", "/archives", content=zipped(files))).json()["id"])
 
 
-def test_a_closed_study_is_a_benchmark_on_another_server(closed, own_site):
-    study = restored(own_site, {f"unpacked/{name}": content for name, content in closed.files.items()})
+def test_a_closed_study_is_a_benchmark_for_new_devices(site, closed):
+    study = restored(site, {f"unpacked/{name}": content for name, content in closed.files.items()})
     before, after = (ok(each.api("GET", "/study.json")).json() for each in (closed, study))
     assert after == before == json.loads(closed.files["study.json"])
     flow = " ".join(step["label"] for step in after["flow"])
@@ -79,12 +85,18 @@ def test_an_archive_names_nobody(closed):
     ] == []
 
 
-def test_a_copy_beside_its_original_shares_nothing_with_it(site, closed):
-    copy = restored(site, closed.files)
-    again = unzipped(ok(copy.api("GET", "/archive.zip")).content)
-    assert again["study.json"] == closed.files["study.json"]
-    assert again["tables/revisions.jsonl"].count(b"\n") == closed.files["tables/revisions.jsonl"].count(b"\n") == 17
+def test_a_server_that_never_knew_the_study_gets_all_of_it(closed, context, tmp_path):
+    (upload := tmp_path / "upload").write_bytes(zipped(closed.files))
+    list(copy_in(context.settings, upload, tmp_path / "unpacked", study_id := new_id()))
+    again = unzipped(b"".join(archive_zip(context.settings, study_id)))
+    assert json.loads(again["study.json"]) | {"name": "Test study"} == json.loads(closed.files["study.json"])
+    assert again["tables/revisions.jsonl"].count(b"\n") == 17
+    assert pictures(again) == pictures(closed.files) != []
     assert not any(old.encode() in content for old in (closed.id, *closed.cases) for content in again.values())
+
+
+def pictures(files):
+    return sorted(content for name, content in files.items() if name.startswith("files/"))
 
 
 def changed(files, table, old, new):
@@ -93,8 +105,8 @@ def changed(files, table, old, new):
     return files | {name: files[name].replace(old, new)}
 
 
-def test_a_damaged_archive_is_refused(closed, tmp_path):
-    context, files = Context.open(Settings(data=tmp_path)), closed.files
+def test_a_damaged_archive_is_refused(closed, context, tmp_path):
+    files = closed.files
     stills = [name for name in files if name.endswith(".png")]
     for damaged, cause in [
         (files | {"archive.json": b"{}"}, "not a Sonaccord study archive"),
