@@ -37,10 +37,13 @@ def _folder_name(subject: str | None) -> str | None:
 def _add_sheets(export: Export, study: held.Study) -> None:
     """No format can flag an answer that does not count, so those stay behind."""
     devices = {rater.key for rater in study.raters if rater.kind == "device"}
+    left_out = {rater.key for rater in study.raters if rater.is_left_out}
     sheets: dict[tuple[str, str], Sheet] = {}
     for answer in study.annotations:
         if not answer.submitted:
             export.notes["Answers left out, because their case is not submitted"] += 1
+        elif answer.rater in left_out:
+            export.notes["Answers left out, because their author was excluded or withdrew them"] += 1
         elif answer.round > 1:
             export.notes["Answers left out, because they are of a repeat round"] += 1
         elif answer.unblinded and study.settings.blinded:
