@@ -20,7 +20,9 @@ def write_questions(desk, study):
     page = desk.page
     page.goto(f"{desk.url}/studies/{study.id}/assessment/questions")
     page.get_by_label("Name in the report").fill("Finding")
-    page.get_by_label("Options").fill("True positive = Correct\nTrue negative = Correct\nFalse positive\nFalse negative")
+    page.get_by_label("Options").fill(
+        "True positive = Correct\nTrue negative = Correct\nFalse positive\nFalse negative"
+    )
     desk.press("Add a question")
     page.get_by_label("Name in the report").last.fill("Score")
     page.get_by_label("About").last.select_option("The whole clip")

@@ -25,7 +25,7 @@ from app.jobs.isolation import isolated
 from app.scans.uploads import READING_MEMORY_MB
 from app.settings import Settings
 from app.studies.seats import has_work
-from app.tables import Coordinator, Rater, Study, User
+from app.tables import Coordinator, Rater, Reading, Study, User
 from app.transfer.archive.checks import check_before, check_scorable, check_study
 from app.transfer.archive.contents import FORMAT, MANIFEST, archived_tables, of_study
 from app.transfer.archive.rows import NEWER, Row, Rows, file_of, is_numbered
@@ -49,8 +49,9 @@ def restore(session: Session, context: Context, user: User, upload: Path) -> Stu
     study.name, study.state = name, "draft" if state == "draft" else "open"
     session.add(Coordinator(study_id=study_id, user_id=user.id))
     for seat in session.scalars(select(Rater).filter_by(study_id=study_id)).all():
-        if not has_work(session, seat):  # It can be given to someone else, who has agreed to nothing yet.
+        if not has_work(session, seat):  # It can be given to someone else, who starts afresh.
             seat.joined_at = seat.enrolled_at = seat.consented_at = seat.consent = seat.briefed_at = None
+            session.execute(delete(Reading).where(Reading.rater_id == seat.id))
     detail = "It was closed, and is open for new devices" if state == "closed" else ""
     put_on_record(session, Member(study, None, True, user), "Imported the study from an archive", detail)
     return study
