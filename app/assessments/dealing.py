@@ -59,7 +59,7 @@ def give_out(session: Session, member: Member, devices: Sequence[Rater], per_cli
     study = member.study
     lock_study(session, study)
     clips, assessors = clips_of(session, study), {seat.code: seat for seat in available(session, study)}
-    _check(session, study, devices, per_clip, len(assessors), len(clips))
+    _check(session, study, devices, per_clip, len(clips))
     questionnaire = protocol_of(study).questionnaire
     for device in devices:
         left_out = cases_left_out(session, device, clips) if device.model_id else {}
@@ -69,6 +69,8 @@ def give_out(session: Session, member: Member, devices: Sequence[Rater], per_cli
         dealt = deal([case.key for case in clips], assessors, per_clip, fixed, partial(seeded_rank, study))
         asked = [c for c in clips if c.key not in left_out and questionnaire.slots(c.scan.region, device.structures)]
         for case in asked:
+            if (most := len(fixed.get(case.key, [])) + len(dealt[case.key])) < per_clip:
+                raise Problem(f"{case.key} can have only {counted(most, 'assessor')}. Add more, or ask for fewer.")
             for code in dealt[case.key]:
                 if unopened.pop((case.key, code), None) is None:
                     session.add(Assessment(case_id=case.id, device_id=device.id, assessor_id=assessors[code].id))
@@ -81,7 +83,7 @@ def give_out(session: Session, member: Member, devices: Sequence[Rater], per_cli
     put_on_record(session, member, "Gave out clips for assessment", detail)
 
 
-def _check(session: Session, study: Study, devices: Sequence[Rater], per_clip: int, assessors: int, clips: int) -> None:
+def _check(session: Session, study: Study, devices: Sequence[Rater], per_clip: int, clips: int) -> None:
     if study.state != "open":
         raise Conflict("Clips can be given out only while the study is open.")
     if not protocol_of(study).assessment.questions:
@@ -90,8 +92,6 @@ def _check(session: Session, study: Study, devices: Sequence[Rater], per_clip: i
         raise Problem("Choose at least one device.")
     if silent := [device.name for device in devices if not seats.has_work(session, device)]:
         raise Conflict(f"There is no overlay to assess yet from {listed(silent)}.")
-    if per_clip > assessors:
-        raise Problem(f"Each clip cannot go to {per_clip}: the study has {counted(assessors, 'assessor')}.")
     if per_clip * clips * len(devices) > MAX_ASSESSMENTS:
         raise Problem(f"That would be more than {MAX_ASSESSMENTS:,} assessments.")
 

@@ -71,8 +71,8 @@ def _answer(table: Table, row: Row, field: str, question: Question, *, is_missin
     """Nothing for an empty cell. An option comes first, since one may be called "None"."""
     cell = row.cells[table.matched[field].index].removeprefix("'")  # Which marks text that is no formula.
     if question.type == "scale":
-        point = re.fullmatch(r"(10|0?[0-9])(?:[.,]0+)?(?: ?/ ?10)?", cell)
-        found = [str(int(point[1]))] if point else []
+        point = re.fullmatch(r"(\d{1,2}(?:[.,]\d+)?(?:e[-+]?\d{1,2})?)(?: ?/ ?10)?", plain(cell))
+        found = [each.key for each in question.answers if point and float(point[1].replace(",", ".")) == int(each.key)]
     elif question.type == "yes_no":
         found = [] if (said := yes_or_no(cell)) is None else ["yes" if said else "no"]
     else:

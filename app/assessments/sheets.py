@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from app.access.frames_shown import record_frames_shown
 from app.access.membership import Member
 from app.access.record import put_on_record
 from app.agreement.questions import Slot
@@ -22,7 +23,7 @@ from app.reports.formats import delimited
 from app.scans.names import ScanFinder
 from app.studies.protocol import protocol_of
 from app.studies.seats import add_seat
-from app.tables import Assessment, Case, Rater, Study
+from app.tables import Assessment, Case, Rater, Study, User
 from app.tables.scans import IS_SCORED
 from app.words import counted, listed
 
@@ -148,6 +149,9 @@ def apply_sheet(session: Session, member: Member, incoming: list[Incoming]) -> N
         }
         row.imported, row.submitted_at = True, now()
         session.add(row)
+        if assessor.user_id:  # They saw the overlay elsewhere, so what they draw on its frame from now on is not blind.
+            viewer = Member(member.study, None, False, session.get(User, assessor.user_id))
+            record_frames_shown(session, viewer, "overlay", [each.case.frame_hash])
     put_on_record(session, member, "Imported assessments", counted(outcome.assessments, "assessment"))
 
 

@@ -99,6 +99,9 @@ def _add_answers(
         for case, _ in cases
         for seat, _ in raters
     }
+    paces = np.random.default_rng(SEED)
+    for reading in readings.values():
+        reading.active_seconds = paces.lognormal(4.6, 0.35) if reading.submitted_at else 0
     session.add_all(readings.values())
     session.flush()
     marks: dict[tuple[str, str], dict[str, list[Shape]]] = {whose: {} for whose in readings}

@@ -63,6 +63,7 @@ def standings(source: Source, code: str) -> tuple[list[Standing], list[str]]:
         sign, among = 1 if higher_is_better(metric) else -1, stack.among_experts(metric)
         for scope in stack.scopes:
             units = stack.rows_of(geometry, scope)
+            units = units[stack.analysed[units, me]]  # Everyone is measured on the same cases.
             if scope.level == "class" or not len(units):
                 continue
             means = mean_of_scored(values[units].transpose(1, 0, 2).reshape(stack.size, -1), axis=1)

@@ -21,6 +21,11 @@
   calc.clamp((170mm - needed.sum()) / part.columns.len() / 1mm, 0, if part.columns.len() > 4 { 20 } else { 4 }) * 1mm
 }
 
+// A long heading of a narrow column, which still has room for its longest word.
+#let wrapped(name) = context {
+  box(width: calc.max(15mm, ..name.split().map(word => measure(word).width + 1pt)), name)
+}
+
 #let grid-of(part) = context {
   let width = part.columns.len()
   let cells = ()
@@ -49,7 +54,7 @@
     inset: (x, _) => (left: 3.5pt + if x > 0 { gap } else { 0pt }, right: 3.5pt, y: 2.6pt),
     table.header(
       table.hline(stroke: 0.7pt),
-      ..part.columns.map(name => table.cell(align: bottom, strong(if gap == 0mm and width > 6 and name.len() > 14 { box(width: 15mm, name) } else { name }))),
+      ..part.columns.map(name => table.cell(align: bottom, strong(if gap == 0mm and width > 6 and name.len() > 14 { wrapped(name) } else { name }))),
       table.hline(stroke: 0.5pt),
     ),
     ..cells,

@@ -6,6 +6,7 @@ from zipfile import ZipFile
 
 import pytest
 from pydantic import ValidationError
+from pypdf import PdfReader
 
 from app.agreement import reliability
 from app.agreement.study import Study
@@ -47,7 +48,7 @@ def cells(source, sheet):
     }
 
 
-def test_table_3_matches_one_worked_by_hand_in_every_format():
+def test_table_3_matches_one_worked_by_hand():
     source, none = source_of(hand_worked()), ["– (0/0)"] * 3
     assert cells(source, "Table 3") == {
         "C5 root": ["86.7 (13/15)", "6.7 (1/15)", "6.7 (1/15)", *none],
@@ -74,8 +75,16 @@ def test_unsubmitted_and_excluded_assessors_leave_the_table_and_are_counted():
     assert (report.assessments[0].n, report.departures[0].submitted) == (9, 5)
 
 
-def test_a_device_can_be_assessed_without_any_drawing():
-    assert cells(source_of(hand_worked() | {"annotations": []}), "Table 3")["C5 root"][0] == "86.7 (13/15)"
+def test_two_devices_with_no_drawing_reach_every_document():
+    study = hand_worked() | {"annotations": []}
+    study["raters"].append({"key": "other", "kind": "device"})
+    study["assessments"].append({"case": "k0", "device": "other", "assessor": "a0", "answers": {"c5.finding": "fn"}})
+    source = source_of(study)
+    assert cells(source, "Table 3")["C5 root"][:4] == ["other", "0.0 (0/1)", "0.0 (0/1)", "100.0 (1/1)"]
+    with ZipFile(io.BytesIO(export(source, "docx"))) as word:
+        assert b"86.7 (13/15)" in word.read("word/document.xml")
+    assert b"86.7 (13/15)" in export(source, "html")
+    assert "86.7 (13/15)" in "".join(page.extract_text() for page in PdfReader(io.BytesIO(export(source, "pdf"))).pages)
 
 
 def test_halves_round_up():
@@ -99,7 +108,7 @@ def test_a_study_file_with_an_impossible_assessment_is_refused(change, message):
 
 
 def test_agreement_between_assessors():
-    # The worked example of Krippendorff's "Computing Krippendorff's Alpha-Reliability" (2011), which has gaps.
+    # Krippendorff's own example of four observers, with gaps.
     units = "111 2232 3333 3333 2222 1234 4444 1121 2222 555 11"
     items = [list(item) for item in units.split()]
     assert reliability.nominal_alpha(items) == pytest.approx(0.743, abs=5e-4)

@@ -6,10 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from app.assessments.dealing import deal
+from app.assessments.sheet_reading import fields_of, lines_of
+from app.exchange.table import read_table
 from app.studies.protocol import ready_made
 from tests.support.assessing import QUESTIONS, USUAL, judge, tasks
 from tests.support.site import NOT_VISIBLE, drawn, ok
-from tests.support.studies import box, report_of, row
+from tests.support.studies import ROOT, box, report_of, row
 
 
 @given(st.integers(0, 40), st.integers(1, 9), st.integers(1, 9), st.integers())
@@ -151,6 +153,14 @@ def test_answers_from_elsewhere_are_imported_and_never_overwrite_those_given_her
 )
 def test_a_sheet_that_could_be_misread_is_refused_with_its_cell(study, rows, message):
     assert message in upload(study, f"Clip,Assessor,Structure,Finding,Score\n{rows}\n", apply=True).json()["detail"]
+
+
+def test_the_docs_example_is_read_as_written():
+    questionnaire = ready_made()["nerve_block"].questionnaire
+    example = (ROOT / "docs/assessment.md").read_text("utf-8").split("```csv\n")[1].split("```")[0]
+    table = read_table(example.encode(), "example", fields_of(questionnaire))
+    read = [[answer for *_, answer in line.answers] for line in lines_of(table, questionnaire)]
+    assert read == [["tp", "down", "same", "8"], ["fn", "up"]]
 
 
 def test_the_assessment_follows_a_region_that_is_renamed_or_removed(site):

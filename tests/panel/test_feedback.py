@@ -13,8 +13,8 @@ def test_released_feedback_shows_a_rater_their_own_work_and_nobody_elses(site):
     case, unread = study.cases
     experts = [study.expert(name=f"Secret colleague {number}", centre="Secret centre") for number in range(3)]
     for expert, right in zip(experts, (20.3, 20.3, 40.3), strict=True):
-        for each in study.cases:
-            expert.finish(each, nerve=drawn(box(0, 0, right, 10)))
+        expert.finish(case, nerve=drawn(box(0, 0, right, 10)))
+        expert.finish(unread, nerve=drawn(box(0, 0, 30, 10)))
     ok(study.device(name="Secret device").save(case, "nerve", drawn(box(50.7, 20, 60, 30))))
     trainee = study.expert("trainee")
     trainee.finish(case, nerve=drawn(box(0, 0, 20.4, 10)))
@@ -29,7 +29,7 @@ def test_released_feedback_shows_a_rater_their_own_work_and_nobody_elses(site):
     ok(study.page("/release"))
     overall, own_case, heat = (ok(trainee.get(path)) for path in paths)
 
-    # Dice with the experts is 1, 1 and 2/3; between them it is 1, 2/3 and 2/3.
+    # In the trainee's one case, Dice with the experts is 1, 1 and 2/3; between them it is 1, 2/3 and 2/3.
     assert re.findall(r"0\.\d{3}|\d of \d experts", overall.text)[:3] == ["0.889", "0.778", "3 of 3 experts"]
     assert "1 of 2 other experts" in experts[0].get(paths[0]).text
     assert "20.4" in own_case.text

@@ -166,7 +166,7 @@ class AssessmentTables:
                     firsts = [next(iter(cells_of(q, self._found(device, part, q)).values())) for q in questions]
                     if any(firsts) and (target.key, device, metric) in means:
                         scores = (number(means.get((target.key, rater, metric))) for rater in (None, device))
-                        scored_as = "" if target.name == part.name else f" (scored as {target.name})"
+                        scored_as = " (scored as a group)" * (len(target.members) > 1)
                         text = map(Cell, (part.name + scored_as, self.devices[device], SHORT[metric]))
                         link = behind(metric=metric, rater=device, level="structure", key=target.key)
                         rows.append(Row([*text, *scores, *map(Cell, firsts)], link))

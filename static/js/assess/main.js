@@ -32,9 +32,8 @@ function paint() {
   byId("questions").inert = busy;
   if (!open) return;
   const [{ sheet }, left] = [open, open.unanswered().length];
-  const edges = [sheet.left_label && `Left: ${sheet.left_label}`, sheet.right_label && `Right: ${sheet.right_label}`];
   setText(byId("clip-title"), `Clip ${placeOf() + 1} of ${tasks.length}`);
-  setText(byId("region"), [sheet.region_name, `Device ${sheet.device}`, ...edges].filter(Boolean).join(" · "));
+  setText(byId("region"), [sheet.region_name, `Device ${sheet.device}`].filter(Boolean).join(" · "));
   Object.assign(byId("done"), { max: tasks.length, value: tasks.filter((task) => task.submitted).length });
   for (const [id, step] of steps) byId(id, HTMLButtonElement).disabled = busy || !tasks[placeOf() + step];
   submitButton.disabled = busy || sheet.locked;
@@ -62,7 +61,9 @@ async function show(id) {
   const sheet = await server.json(`/${id}`);
   const player = make("div");
   const cine = await showPlayer(player, playback, server, { besidePlain: true });
-  if (!playback.frames) player.append(make("p", { className: "muted small" }, stillNote(playback)));
+  const edges = [sheet.left_label && `Left: ${sheet.left_label}.`, sheet.right_label && `Right: ${sheet.right_label}.`];
+  const notes = [...edges, !playback.frames && stillNote(playback)];
+  player.append(make("p", { className: "muted" }, notes.filter(Boolean).join(" ")));
   open?.cine.close();
   byId("player").replaceChildren(player);
   answers.open(sheet);
