@@ -1,4 +1,5 @@
 import json
+import re
 import sys
 
 import numpy as np
@@ -10,6 +11,7 @@ from typer.testing import CliRunner
 from app.cli import commands
 from app.errors import Problem
 from app.imaging.encoding import clip_writer
+from app.unet.starter import STARTER_CARD
 from tests.support.media import brightness_model
 from tests.support.server import sonaccord
 from tests.unet.samples import save, write_phantoms
@@ -78,6 +80,14 @@ def test_a_calibrated_scan_gets_square_millimetres(tmp_path, shared_data):
     result = run("predict", model, next(shared_data.rglob("OBXXXX1A.dcm")), "--output", "dark=0")
     area = result["frames"][0]["structures"]["dark"]
     assert area["area_mm2"] == pytest.approx(area["area_px"] * 0.2623**2, rel=0.01)
+
+
+def test_the_starter_model_on_its_test_images_scores_as_its_card_says(shared_data):
+    result = run("evaluate", "starter", shared_data / "nerve-blocks/test")
+    assert result["independent"] and result["images"] == 40
+    for key, target in {"nerve": 0.65, "vessel": 0.80}.items():
+        stated = float(re.search(rf"\| {key} \| ([\d.]+)", STARTER_CARD.read_text("utf-8"))[1])
+        assert target <= result["dice"][key] == pytest.approx(stated, abs=0.01)
 
 
 @pytest.mark.parametrize(
