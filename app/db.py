@@ -1,4 +1,4 @@
-"""The database: engine, migrations and the column types that all tables share.
+"""The database: engines, and the column types that all tables share.
 
 Reads see whatever is committed, and a transaction begins at its first write. Code that reads and then writes
 on the strength of it takes a lock first, by writing the row that it depends on.
@@ -10,13 +10,26 @@ from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
 
-from alembic import command
-from alembic.config import Config
-from sqlalchemy import JSON, URL, DateTime, Dialect, Engine, MetaData, TypeDecorator, create_engine, event
+from sqlalchemy import (
+    JSON,
+    URL,
+    Connection,
+    DateTime,
+    Dialect,
+    Engine,
+    MetaData,
+    TypeDecorator,
+    create_engine,
+    event,
+    make_url,
+)
 from sqlalchemy.dialects import sqlite
+from sqlalchemy.exc import ArgumentError
 from sqlalchemy.orm import DeclarativeBase, Session, mapped_column
 
-from app import bundled
+from app.errors import Problem
+
+LOCK_WAIT_SECONDS = 30
 
 
 def now() -> datetime:
@@ -68,29 +81,58 @@ def upsert(session: Session, table: type[Base]) -> sqlite.Insert:
     return dialect.insert(table)
 
 
-def open_database(path: Path) -> Engine:
+def is_sqlite(engine: Engine) -> bool:
+    return engine.dialect.name == "sqlite"
+
+
+def open_sqlite(path: Path) -> Engine:
     engine = create_engine(
         URL.create("sqlite", database=str(path)),
-        connect_args={"isolation_level": "IMMEDIATE", "timeout": 30},
+        connect_args={"isolation_level": "IMMEDIATE", "timeout": LOCK_WAIT_SECONDS},
         # A request keeps its connection between threads, so a capped pool could wait on itself.
         max_overflow=-1,
         pool_size=20,
+        pool_use_lifo=True,
         hide_parameters=True,
     )
 
     @event.listens_for(engine, "connect")
     def configure(connection: Any, _: Any) -> None:
-        for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
+        # fullfsync is for macOS, whose fsync stops at the drive's cache.
+        for pragma in ("journal_mode=WAL", "synchronous=FULL", "fullfsync=ON", "foreign_keys=ON", "secure_delete=ON"):
             connection.execute(f"PRAGMA {pragma}")
 
     return engine
 
 
-def migrate(engine: Engine) -> None:
-    config = Config()
-    config.set_main_option("script_location", str(bundled.ROOT / "migrations").replace("%", "%%"))
-    with engine.begin() as connection:
-        # The driver would commit each CREATE by itself, and a crash would leave half a schema.
-        connection.exec_driver_sql("BEGIN IMMEDIATE")
-        config.attributes["connection"] = connection
-        command.upgrade(config, "head")
+def open_postgresql(url: str, password: str | None) -> Engine:
+    try:
+        address = make_url(url).set(drivername="postgresql+psycopg", password=password)
+    except (ArgumentError, ValueError):
+        raise Problem("SONACCORD_DATABASE_URL is not of the form postgresql://USER@HOST:PORT/DATABASE.") from None
+    engine = create_engine(
+        address,
+        connect_args={"connect_timeout": 5, "tcp_user_timeout": 30_000, "keepalives_idle": 30},
+        max_overflow=-1,
+        pool_size=10,
+        pool_use_lifo=True,
+        pool_pre_ping=True,
+        hide_parameters=True,
+    )
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: Any, _: Any) -> None:
+        connection.execute(f"SET lock_timeout = '{LOCK_WAIT_SECONDS}s'")
+        if connection.execute("SHOW synchronous_commit").fetchone() == ("off",):
+            connection.execute("SET synchronous_commit = on")  # A save is acknowledged only once it is durable.
+        connection.commit()
+
+    return engine
+
+
+def see_one_moment(connection: Connection) -> None:
+    """From here to the transaction's end, reads do not see what others commit. Call it before the first."""
+    if is_sqlite(connection.engine):
+        connection.exec_driver_sql("BEGIN")
+    else:
+        connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")

@@ -6,8 +6,10 @@ from contextlib import ExitStack, asynccontextmanager
 
 from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
+from starlette.types import ASGIApp
 
 import app.accounts.admin_pages
+import app.accounts.own_pages
 import app.accounts.pages
 import app.annotations.api
 import app.annotations.pages
@@ -19,6 +21,7 @@ import app.models.overlay_api
 import app.models.pages
 import app.models.training.api
 import app.models.training.pages
+import app.operating.pages
 import app.panel.audit_pages
 import app.panel.feedback_pages
 import app.panel.history_api
@@ -36,6 +39,7 @@ import app.scans.media_api
 import app.scans.pages
 import app.scans.upload_api
 import app.studies.api
+import app.studies.deleting_pages
 import app.studies.pages
 import app.studies.people_pages
 import app.studies.protocol_pages
@@ -44,16 +48,18 @@ import app.transfer.api
 import app.transfer.pages
 from app import __version__, bundled
 from app.context import Context
-from app.jobs.runner import Handler, running_jobs
+from app.jobs.attempt import Handler
+from app.jobs.workers import QUEUES, running_jobs
 from app.models.jobs import JOBS as MODEL_JOBS
+from app.operating.housekeeping import keep_house
 from app.pool.sampling import draw_sample
 from app.reports.freezing import render_frozen
 from app.reports.scorer import Scorer
-from app.scans import quarantine
 from app.scans.jobs import ingest_batch
 from app.scans.uploads import sort_drop
 from app.transfer.jobs import JOBS as TRANSFER_JOBS
 from app.web.guard import MAX_BODY_BYTES, Guard
+from app.web.observing import Observed
 from app.web.problems import handle_problems
 
 # Routes are tried in order, so the ones that raters wait for come first.
@@ -74,7 +80,10 @@ FEATURES = (
     app.transfer.api,
     app.system,
     app.accounts.pages,
+    app.accounts.own_pages,
     app.accounts.admin_pages,
+    app.operating.pages,
+    app.studies.deleting_pages,
     app.studies.pages,
     app.studies.protocol_pages,
     app.studies.people_pages,
@@ -104,18 +113,20 @@ JOBS: dict[str, Handler] = {
 }
 
 
-def create_app(context: Context) -> Guard:
+def create_app(context: Context) -> ASGIApp:
+    return Observed(Guard(create_api(context), context.settings))
+
+
+def create_api(context: Context) -> FastAPI:
     scorer = Scorer(context.settings)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        context.storage.clear_scratch()
-        with context.session() as session:
-            quarantine.sweep(session, context.storage)
+        queues = list(QUEUES) if context.settings.run_jobs else []
         with ExitStack() as stack:
             stack.callback(scorer.close)
             # DBOS must not be started on the event loop's own thread.
-            await to_thread(stack.enter_context, running_jobs(context, JOBS))
+            await to_thread(stack.enter_context, running_jobs(context, JOBS, queues, keep_house))
             yield
             await to_thread(stack.close)
 
@@ -137,4 +148,4 @@ def create_app(context: Context) -> Guard:
         server.include_router(feature.router)
     server.mount("/static/swagger", StaticFiles(packages=[("fastapi_swagger", "resources")]))
     server.mount("/static", StaticFiles(directory=bundled.ROOT / "static"))
-    return Guard(server)
+    return server

@@ -1,4 +1,4 @@
-"""Run by app.db.migrate. To write a migration: alembic -x db=PATH revision --autogenerate -m "..."."""
+"""Run by app.schema.migrate. To write a migration: alembic -x db=PATH revision --autogenerate -m "..."."""
 
 from pathlib import Path
 from typing import Any, Literal
@@ -6,8 +6,9 @@ from typing import Any, Literal
 from alembic import context
 from sqlalchemy import Connection
 
+import app.tables.server  # noqa: F401
 from app import tables
-from app.db import Moment, open_database
+from app.db import Moment, open_sqlite
 
 
 def _is_ours(name: str | None, kind: str, _: Any) -> bool:
@@ -34,5 +35,5 @@ def _run(connection: Connection) -> None:
 if "connection" in context.config.attributes:
     _run(context.config.attributes["connection"])
 else:
-    with open_database(Path(context.get_x_argument(as_dictionary=True)["db"])).begin() as opened:
+    with open_sqlite(Path(context.get_x_argument(as_dictionary=True)["db"])).begin() as opened:
         _run(opened)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, Select, exists, false, literal, or_, select
+from sqlalchemy import ColumnElement, Select, exists, false, literal, or_, select, true
 from sqlalchemy.orm import Session, aliased
 
 from app.access.credentials import Caller
@@ -37,7 +37,7 @@ class AssessorMember(Member):
     assessor: Rater
 
 
-def memberships(caller: Caller) -> Select[Study, Rater, bool]:
+def memberships(caller: Caller, *, deleted: bool = False) -> Select[Study, Rater, bool]:
     """Every study that the caller has a part in. An admin coordinates them all; a seat that was left gives none."""
     coordinates: ColumnElement[bool]
     has_a_seat: ColumnElement[bool]
@@ -55,6 +55,8 @@ def memberships(caller: Caller) -> Select[Study, Rater, bool]:
         .select_from(Study)
         .outerjoin(Rater, (Rater.study_id == Study.id) & holds)
         .where(or_(Rater.id.is_not(None), coordinates, has_a_seat))
+        .where(Study.deleted_at.is_not(None) if deleted else Study.deleted_at.is_(None))
+        .where(Study.id == caller.only_study if caller.only_study else true())
     )
 
 

@@ -50,6 +50,8 @@ Anyone = Annotated[Caller | None, Depends(anyone)]
 async def signed_in(request: Request, caller: Anyone) -> Caller:
     if caller is None:
         raise NotSignedIn("Sign in, or send a valid token as Authorization: Bearer TOKEN.")
+    if caller.scope == "metrics" or (caller.scope == "read" and request.method != "GET"):
+        raise Forbidden(f"This token is only for {'reading' if caller.scope == 'read' else 'the metrics'}.")
     # A tab that was opened by one person must not save as whoever signed in on the tablet since.
     expected = request.headers.get("x-sonaccord-user")
     if expected and (caller.user is None or caller.user.id != expected):
@@ -71,14 +73,35 @@ Person = Annotated[User, Depends(person)]
 
 
 @_rule
-async def admin(user: Person) -> User:
+async def in_person(user: Person, caller: SignedIn) -> User:
+    """For what would let a stolen token outlive its expiry."""
+    if caller.kind != "session":
+        raise Forbidden("This needs a browser that is signed in; a token cannot do it.")
+    return user
+
+
+InPerson = Annotated[User, Depends(in_person)]
+
+
+@_rule
+async def admin(user: InPerson) -> User:
     if not user.is_admin:
         raise Forbidden("Only the server's admin can do this.")
     return user
 
 
 @_rule
-async def study_creator(user: Person) -> User:
+async def monitor(caller: Anyone) -> None:
+    if caller is None:
+        raise NotSignedIn("Send a token for the metrics, which the admin makes on their account page.")
+    if not (caller.user and caller.user.is_admin) or caller.only_study:
+        raise Forbidden("Only the server's admin can see its metrics.")
+
+
+@_rule
+async def study_creator(user: Person, caller: SignedIn) -> User:
+    if caller.only_study:
+        raise Forbidden("This token is for one study only.")
     if not (user.is_admin or user.creates_studies):
         raise Forbidden("Your account cannot create studies. The server's admin can send you a link that allows it.")
     return user
@@ -180,6 +203,7 @@ async def case_feedback(member: OnCase) -> CaseMember:
 
 Public = Annotated[None, Depends(public)]
 Admin = Annotated[User, Depends(admin)]
+Monitor = Annotated[None, Depends(monitor)]
 StudyCreator = Annotated[User, Depends(study_creator)]
 StudyCoordinator = Annotated[Member, Depends(study_coordinator)]
 StudyRater = Annotated[Member, Depends(study_rater)]

@@ -1,14 +1,16 @@
 """The admin's list of accounts."""
 
 from fastapi import Request, Response
-from sqlalchemy import select
+from sqlalchemy import delete, select
+from sqlalchemy.orm import Session
 
 from app.access.record import record_on_server
 from app.access.rules import Admin, page_router
+from app.accounts import service
 from app.accounts.links import make_link, unused_links
 from app.accounts.sharing import link_page
-from app.errors import NotFound
-from app.tables import Event, Link, Rater, User
+from app.errors import Conflict, NotFound
+from app.tables import Link, User
 from app.web.dependencies import Ctx, Db
 from app.web.templating import go_to, page
 
@@ -40,15 +42,29 @@ def revoke_invitation(admin: Admin, session: Db, invitation: str) -> Response:
     return go_to("/admin")
 
 
-@router.post("/admin/people/{person}/password-link")
-def password_link(admin: Admin, request: Request, session: Db, context: Ctx, person: str) -> Response:
-    user = session.get(User, person)
+def _person(session: Session, user_id: str) -> User:
+    user = session.get(User, user_id)
     if user is None or user.email is None:
         raise NotFound("There is no such account with a password.")
-    path = make_link(session, "password", days=context.settings.link_days, user_id=user.id)
-    # Whoever holds this link can act as that person, so each of their studies has it on record.
-    for seat in session.scalars(select(Rater).where(Rater.user_id == user.id)).all():
-        session.add(Event(study_id=seat.study_id, user_id=admin.id, action="Made a password link", detail=seat.code))
-    record_on_server(session, admin, "Made a password link", about=user)
+    return user
+
+
+@router.post("/admin/people/{person}/password-link")
+def password_link(admin: Admin, request: Request, session: Db, context: Ctx, person: str) -> Response:
+    user, days = _person(session, person), min(context.settings.link_days, service.LONGEST_PASSWORD_LINK_DAYS)
+    path = service.password_link(session, user, by=admin, days=days)
     session.commit()
-    return link_page(request, context, path, title=f"New password for {user.name}", back="/admin")
+    return link_page(request, context, path, title=f"New password for {user.name}", back="/admin", days=days)
+
+
+@router.post("/admin/people/{person}/lock")
+def lock_account(admin: Admin, session: Db, person: str) -> Response:
+    """Until they are sent a link for a new password."""
+    if (user := _person(session, person)) is admin:
+        raise Conflict("You cannot lock your own account.")
+    user.password_hash = None
+    service.sign_out_everywhere(session, user)
+    session.execute(delete(Link).where(Link.user_id == user.id))
+    record_on_server(session, admin, "Locked an account", about=user)
+    session.commit()
+    return go_to("/admin?saved")

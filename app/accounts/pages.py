@@ -1,4 +1,4 @@
-"""Signing in and out, joining by link, and one's own account."""
+"""Signing in and out, and joining by link."""
 
 import re
 from typing import Annotated
@@ -7,12 +7,11 @@ from fastapi import Form, Request, Response
 from sqlalchemy.orm import Session
 
 from app.access import credentials
-from app.access.record import SIGN_IN_FAILED, SIGNED_IN, SIGNED_OUT, record_on_server
-from app.access.rules import Anyone, Person, Public, page_router
+from app.access.record import SIGNED_OUT, record_on_server
+from app.access.rules import Anyone, Public, page_router
 from app.accounts import links, service
-from app.accounts.sharing import token_page
-from app.context import Context
-from app.errors import NotSignedIn, Problem
+from app.accounts.sessions import client_address, start_session
+from app.errors import Problem
 from app.tables import Link, Rater, Study, User
 from app.web.dependencies import Ctx, Db
 from app.web.fields import OptionalName
@@ -20,24 +19,6 @@ from app.web.templating import go_to, page
 
 router = page_router()
 Text = Annotated[str, Form(max_length=500)]
-
-
-def _signed_in(request: Request, session: Session, context: Context, user: User, path: str, how: str) -> Response:
-    credentials.revoke(session, request.cookies.get(credentials.COOKIE, ""))
-    days = context.settings.session_days
-    secret = credentials.issue(session, "session", user_id=user.id, days=days)
-    record_on_server(session, user, SIGNED_IN, how)
-    session.commit()
-    response = go_to(path)
-    response.set_cookie(
-        credentials.COOKIE,
-        secret,
-        max_age=round(days * 86400),
-        httponly=True,
-        samesite="lax",
-        secure=request.url.scheme == "https",
-    )
-    return response
 
 
 def _on_this_site(path: str) -> str:
@@ -51,17 +32,19 @@ def sign_in_form(_: Public, request: Request, session: Db, next: str = "/") -> R
 
 @router.post("/sign-in")
 def sign_in(
-    _: Public, request: Request, session: Db, context: Ctx, email: Text, password: Text, next: Text = "/"
+    _: Public,
+    request: Request,
+    session: Db,
+    context: Ctx,
+    email: Text,
+    password: Text,
+    code: Text = "",
+    next: Text = "/",
 ) -> Response:
-    try:
-        user = service.check_password(session, email=email, password=password)
-    except NotSignedIn:
-        # What was typed is not kept: it is often a password in the wrong field.
-        known = service.user_with(session, email)
-        record_on_server(session, known, SIGN_IN_FAILED, "wrong password" if known else "unknown address")
-        session.commit()
-        raise
-    return _signed_in(request, session, context, user, _on_this_site(next), "with a password")
+    user = service.authenticate(
+        session, context, address=client_address(request), email=email, password=password, code=code
+    )
+    return start_session(request, session, context, user, _on_this_site(next), "with a password")
 
 
 @router.post("/sign-out")
@@ -89,7 +72,7 @@ def join_form(_: Anyone, request: Request, session: Db, context: Ctx, secret: st
     link = links.find_link(session, secret)
     if link.purpose == "demo":
         user = session.get_one(User, link.user_id)
-        return _signed_in(request, session, context, user, _destination(session, link), "by the demo's link")
+        return start_session(request, session, context, user, _destination(session, link), "by the demo's link")
     return page(
         request,
         "accounts/join.html",
@@ -116,33 +99,12 @@ def join(
     if link.purpose == "password":
         user = session.get_one(User, link.user_id)
         service.set_password(session, user, password)
+        user.totp_nonce = None  # The link is also the way back in after losing a phone.
     elif name:
         user = service.create_user(session, name=name, email=email, password=password)
-    elif caller and caller.user:
+    elif caller and caller.user and caller.kind == "session":
         user = caller.user
     else:
         raise Problem("Give your name, your email address and a password.")
     links.accept_link(session, link, user)
-    return _signed_in(request, session, context, user, _destination(session, link), "by a link")
-
-
-@router.get("/account")
-def account(_: Person, request: Request) -> Response:
-    return page(request, "accounts/account.html", shortest=service.SHORTEST_PASSWORD)
-
-
-@router.post("/account/password")
-def change_password(
-    user: Person, request: Request, session: Db, context: Ctx, current: Text, password: Text
-) -> Response:
-    service.check_password(session, email=user.email or "", password=current)
-    service.set_password(session, user, password)
-    return _signed_in(request, session, context, user, "/account?saved", "with a new password")
-
-
-@router.post("/account/token")
-def make_token(user: Person, request: Request, session: Db, context: Ctx) -> Response:
-    token = credentials.replace_token(session, user_id=user.id)
-    record_on_server(session, user, "Made a token")
-    session.commit()
-    return token_page(request, context, token, title="Your token", back="/account", try_path="/api/v1/studies")
+    return start_session(request, session, context, user, _destination(session, link), "by a link")

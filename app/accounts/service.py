@@ -1,24 +1,32 @@
 """Accounts and passwords."""
 
+import threading
 from functools import cache
 
 from pwdlib import PasswordHash
 from sqlalchemy import delete, exists, select
 from sqlalchemy.orm import Session
 
-from app.access.record import record_on_server
+from app.access.record import SIGN_IN_FAILED, record_on_server
+from app.accounts.links import make_link
+from app.accounts.throttle import throttled
+from app.accounts.totp import use_code
+from app.context import Context
 from app.errors import Conflict, NotSignedIn, Problem
-from app.tables import Coordinator, Credential, Link, Rater, User
+from app.tables import Coordinator, Credential, Event, Link, Rater, User
 
 SHORTEST_PASSWORD = 10
+LONGEST_PASSWORD_LINK_DAYS = 2
 _argon2 = PasswordHash.recommended()
+_hashing = threading.Semaphore(2)  # Each takes 64 MB.
 
 
 def hash_password(password: str) -> str:
     """Slow on purpose: call it before the transaction's first write."""
     if not SHORTEST_PASSWORD <= len(password) <= 500:
         raise Problem(f"A password needs at least {SHORTEST_PASSWORD} characters, and at most 500.")
-    return _argon2.hash(password)
+    with _hashing:
+        return _argon2.hash(password)
 
 
 def create_user(session: Session, *, name: str, email: str, password: str) -> User:
@@ -40,18 +48,48 @@ def user_with(session: Session, email: str) -> User | None:
 
 def check_password(session: Session, *, email: str, password: str) -> User:
     user = user_with(session, email)
-    # An unknown address takes as long as a wrong password, so that timing does not tell them apart.
-    matches = _argon2.verify(password, (user and user.password_hash) or _decoy_hash())
+    with _hashing:
+        # An unknown address takes as long as a wrong password, so that timing does not tell them apart.
+        matches = _argon2.verify(password, (user and user.password_hash) or _decoy_hash())
     if not (user and user.password_hash and matches):
         raise NotSignedIn("The email address or the password is wrong.")
+    return user
+
+
+def authenticate(session: Session, context: Context, *, address: str, email: str, password: str, code: str) -> User:
+    """It commits, so that a failure is counted and on record."""
+    with throttled(session, _same_email(email), address):
+        try:
+            user = check_password(session, email=email, password=password)
+            if user.totp_nonce:
+                use_code(session, context, user, user.totp_nonce, code)
+        except NotSignedIn:
+            # What was typed is not kept: it is often a password in the wrong field.
+            known = user_with(session, email)
+            record_on_server(session, known, SIGN_IN_FAILED, "wrong password or code" if known else "unknown address")
+            session.commit()
+            raise
     return user
 
 
 def set_password(session: Session, user: User, password: str) -> None:
     """Also ends every session and token, since the old password may have been in the wrong hands."""
     user.password_hash = hash_password(password)
-    session.execute(delete(Credential).where(Credential.user_id == user.id))
+    sign_out_everywhere(session, user)
     record_on_server(session, user, "Set a new password")
+
+
+def sign_out_everywhere(session: Session, user: User) -> None:
+    session.execute(delete(Credential).where(Credential.user_id == user.id))
+
+
+def password_link(session: Session, user: User, *, by: User | None, days: float) -> str:
+    """Whoever holds it can act as that person, so each of their studies has it on record."""
+    action, how = "Made a password link", "" if by else " by a command on the server"
+    for seat in session.scalars(select(Rater).where(Rater.user_id == user.id)).all():
+        session.add(Event(study_id=seat.study_id, user_id=by and by.id, action=action, detail=seat.code + how))
+    record_on_server(session, by, action, how.strip(), about=user)
+    return make_link(session, "password", days=min(days, LONGEST_PASSWORD_LINK_DAYS), user_id=user.id)
 
 
 def erase_if_unused(session: Session, user: User) -> bool:
@@ -60,7 +98,7 @@ def erase_if_unused(session: Session, user: User) -> bool:
     if user.is_admin or user.creates_studies or session.scalar(select(takes_part)):
         return False
     user.name, user.email, user.password_hash = "Erased person", None, None
-    session.execute(delete(Credential).where(Credential.user_id == user.id))
+    sign_out_everywhere(session, user)
     session.execute(delete(Link).where(Link.user_id == user.id))
     return True
 

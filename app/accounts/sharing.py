@@ -8,7 +8,9 @@ from app.web.addresses import is_local, shareable_url
 from app.web.templating import page
 
 
-def link_page(request: Request, context: Context, path: str, *, title: str, back: str) -> Response:
+def link_page(
+    request: Request, context: Context, path: str, *, title: str, back: str, days: float | None = None
+) -> Response:
     url = shareable_url(context.settings, str(request.base_url)) + path
     return page(
         request,
@@ -17,7 +19,7 @@ def link_page(request: Request, context: Context, path: str, *, title: str, back
         back=back,
         url=url,
         qr=segno.make(url, error="m").svg_data_uri(scale=6, light="white"),
-        days=context.settings.link_days,
+        days=days or context.settings.link_days,
         only_this_computer=is_local(url),
     )
 

@@ -32,7 +32,7 @@ def lock_reading(session: Session, seat: Rater, case: Case, *, affects_scores: b
 
 def require_open(session: Session, study_id: str) -> None:
     """Asked after the lock is taken, so that nothing slips in behind the study's closing."""
-    if session.scalar(select(Study.state).where(Study.id == study_id)) != "open":
+    if session.scalar(select(Study.state).where(Study.id == study_id).with_for_update(read=True)) != "open":
         raise Conflict("The study is not open, so its answers are locked.", code="locked")
 
 

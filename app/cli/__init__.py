@@ -9,14 +9,14 @@ from typing import Annotated, Literal
 import typer
 
 from app import __version__
-from app.cli import csa, models, scans
+from app.cli import csa, hosting, models, scans
+from app.cli.hosting import Data
 from app.errors import Problem
 
 commands = typer.Typer(
     add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
 )
 
-Data = Annotated[Path | None, typer.Option(metavar="DIR", help="Where everything is kept. [default: sonaccord-data]")]
 Host = Annotated[str | None, typer.Option(help="0.0.0.0 lets tablets on the network in. [default: 127.0.0.1]")]
 Port = Annotated[int | None, typer.Option(help="[default: 8000]")]
 PublicUrl = Annotated[str | None, typer.Option(metavar="URL", help="The address to put in invitations.")]
@@ -47,18 +47,15 @@ def serve(
     public_url: PublicUrl = None,
     tls_cert: TlsCert = None,
     tls_key: TlsKey = None,
+    processes: Annotated[int | None, typer.Option(help="Web processes; more than one needs PostgreSQL.")] = None,
+    jobs: Annotated[bool | None, typer.Option(help="--no-jobs leaves background work to `sonaccord worker`.")] = None,
 ) -> None:
     from app.cli.serve import run_server
+    from app.settings import Settings
 
-    given = {
-        "data": data,
-        "host": host,
-        "port": port,
-        "public_url": public_url,
-        "tls_cert": tls_cert,
-        "tls_key": tls_key,
-    }
-    run_server({name: value for name, value in given.items() if value is not None}, demo=invocation.info_name == "demo")
+    network = {"host": host, "port": port, "public_url": public_url, "tls_cert": tls_cert, "tls_key": tls_key}
+    settings = Settings.given(data=data, processes=processes, run_jobs=jobs, **network)
+    run_server(settings, demo=invocation.info_name == "demo")
 
 
 @commands.command()
@@ -84,7 +81,7 @@ def score(
     run_score(path, as_json=as_json, outputs=out or [], devices=device or [], foreground=foreground)
 
 
-for more in (scans, models, csa):
+for more in (scans, models, csa, hosting):
     commands.add_typer(more.commands)
 
 

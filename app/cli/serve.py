@@ -1,20 +1,27 @@
 """`sonaccord serve` and `sonaccord demo`."""
 
+import os
 import socket
 import ssl
-from typing import Any
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
 
 import uvicorn
 from filelock import FileLock, Timeout
-from pydantic import ValidationError
+from starlette.types import ASGIApp
+from uvicorn.supervisors import Multiprocess
 
 from app.accounts.links import make_link
 from app.accounts.service import has_admin
 from app.context import Context
-from app.errors import Problem, describe_invalid
-from app.main import create_app
+from app.errors import Problem
+from app.logs import start_logging
 from app.settings import Settings
 from app.web.addresses import is_local, server_urls
+
+FINISH_REQUESTS_SECONDS = 10
 
 
 class _Server(uvicorn.Server):
@@ -26,32 +33,60 @@ class _Server(uvicorn.Server):
             print(self.greeting, flush=True)
 
 
-def run_server(options: dict[str, Any], *, demo: bool) -> None:
-    try:
-        settings = Settings(**options)
-    except ValidationError as error:
-        raise Problem(describe_invalid(error.errors())) from None
+def run_server(settings: Settings, *, demo: bool) -> None:
     _check_tls(settings)
-    settings.data.mkdir(mode=0o700, parents=True, exist_ok=True)
-    try:
-        lock = FileLock(settings.data / "server.lock").acquire(blocking=False)
-    except Timeout:
-        raise Problem(f"{settings.data}: another server is already using this data folder.") from None
-    with lock, _listen(settings) as listener:
+    start_logging(settings.log_level)
+    with sole_use_of_sqlite(settings), _listen(settings) as listener:
         context = Context.open(settings)
+        context.storage.quarantine().mkdir(exist_ok=True)
+        if not settings.database_url:
+            context.storage.tidy(idle_seconds=0)
         greeting = _greeting(context, demo=demo)
+        context.engine.dispose()
         config = uvicorn.Config(
-            create_app(context),
-            log_level="warning",
+            partial(_application, settings),
+            factory=True,
+            workers=settings.processes,
+            log_config=None,
             access_log=False,  # Its lines would hold the secrets in one-time links.
+            server_header=False,
+            ws="none",
+            forwarded_allow_ips=settings.trusted_proxies,
             ssl_certfile=settings.tls_cert,
             ssl_keyfile=settings.tls_key,
             timeout_keep_alive=75,
-            timeout_graceful_shutdown=5,
+            timeout_graceful_shutdown=FINISH_REQUESTS_SECONDS,
+            timeout_worker_healthcheck=60,
         )
-        server = _Server(config)
-        server.greeting = greeting
-        server.run([listener])
+        if settings.processes == 1:
+            server = _Server(config)
+            server.greeting = greeting
+            return server.run([listener])
+        with tempfile.TemporaryDirectory() as os.environ["PROMETHEUS_MULTIPROC_DIR"]:
+            print(greeting, flush=True)  # Connections wait at the listener until a process takes them.
+            return Multiprocess(config, [listener]).run()
+
+
+def _application(settings: Settings) -> ASGIApp:
+    from app.main import create_app
+
+    start_logging(settings.log_level)
+    return create_app(Context.attach(settings))
+
+
+@contextmanager
+def sole_use_of_sqlite(settings: Settings) -> Iterator[None]:
+    settings.data.mkdir(mode=0o700, parents=True, exist_ok=True)
+    lock = FileLock(settings.data / "server.lock")
+    try:
+        if not settings.database_url:
+            lock.acquire(blocking=False)
+    except Timeout:
+        raise Problem(f"{settings.data}: another server is already using this data folder.") from None
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def _check_tls(settings: Settings) -> None:

@@ -1,6 +1,7 @@
 """Running code on users' files in a process of its own, where a crash or a hang cannot reach the server."""
 
 import multiprocessing
+import os
 import signal
 import sys
 import threading
@@ -13,6 +14,7 @@ from typing import Any, TypeVar
 import psutil
 
 from app.errors import Problem
+from app.outages import outage_behind
 
 T = TypeVar("T")
 SILENCE_LIMIT_SECONDS = 300
@@ -67,11 +69,27 @@ def _receive(receiver: Any, pid: int | None, memory_mb: int | None) -> Any:
     raise ServerStopping
 
 
-def _child(sender: Connection, produce: Callable[..., Iterator[Any]], arguments: tuple[Any, ...]) -> None:
+def leave_with_the_server() -> None:
+    """For a child process. A server that is killed outright cannot ask it to stop, and a new one will redo its work."""
+
+    def watch() -> None:
+        if server := multiprocessing.parent_process():
+            server.join()
+            os._exit(0)
+
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def _child(sender: Connection, produce: Callable[..., Iterator[Any]], arguments: tuple[Any, ...]) -> None:
+    leave_with_the_server()
     try:
         for item in produce(*arguments):
             sender.send(item)
         sender.send(StopIteration)
-    except Problem as problem:
+    except BrokenPipeError:  # The server was killed.
+        return
+    except Exception as error:
+        if (problem := error if isinstance(error, Problem) else outage_behind(error)) is None:
+            raise
         sender.send(problem)

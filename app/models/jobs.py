@@ -6,8 +6,8 @@ from sqlalchemy import select, update
 
 from app.annotations.readings import lock_reading
 from app.context import Context
+from app.jobs.attempt import Handler
 from app.jobs.isolation import isolated
-from app.jobs.runner import Handler
 from app.models.answers import save_frame
 from app.models.overlay_files import frame_of
 from app.models.regions import runnable, setup_on

@@ -1,4 +1,3 @@
-import hashlib
 from pathlib import Path
 
 from pydantic import Field
@@ -12,7 +11,7 @@ from app.errors import Conflict, Problem
 from app.jobs.isolation import isolated
 from app.jobs.queue import enqueue, latest_jobs
 from app.models.segmenting import MEMORY_MB, signature_of
-from app.storage import Storage
+from app.storage import Storage, sha256_of
 from app.studies.seats import add_seat
 from app.studies.service import lock_study
 from app.tables import Model, Rater
@@ -55,11 +54,6 @@ def add_starter(session: Session, storage: Storage, member: Member) -> Model:
         model = add_model(session, storage, member, upload=copy, name="Starter model")
     model.card = STARTER_CARD.read_text("utf-8")
     return model
-
-
-def sha256_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def seat_model(session: Session, member: Member, model: Model, wanted: ModelSeat) -> Rater:

@@ -2,17 +2,15 @@
 
 import gc
 import os
-import signal
-import threading
 from collections.abc import Callable
 from functools import lru_cache
-from multiprocessing import parent_process
 from typing import Any
 
 from app.agreement.reporting import build_report
 from app.agreement.scoring import score_study
 from app.agreement.study import Study
 from app.context import Context
+from app.jobs.isolation import leave_with_the_server
 from app.reports.loading import Loader
 from app.reports.source import Source
 from app.settings import Settings
@@ -49,18 +47,9 @@ def settle_in(settings: Settings) -> None:
     global _context
     _context = Context.attach(settings)
     gc.set_threshold(50_000, 20, 20)  # As for the command: a study is many objects and little garbage.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_leave_with_the_server, daemon=True).start()
+    leave_with_the_server()
     if hasattr(os, "nice"):
         os.nice(5)
-
-
-def _leave_with_the_server() -> None:
-    """A server that is killed outright cannot ask this process to stop."""
-    server = parent_process()
-    assert server is not None
-    server.join()
-    os._exit(0)
 
 
 def run_task(study_id: str, task: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:

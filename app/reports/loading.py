@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session, aliased, undefer
@@ -12,7 +11,7 @@ from app.agreement import study as held
 from app.annotations.schemas import SHAPES
 from app.pool.flow import flow_of
 from app.reports.assessed import load_assessments
-from app.storage import Storage
+from app.storage import Storage, StoredFiles
 from app.studies.independence import cases_left_out
 from app.studies.protocol import Protocol, protocol_of
 from app.tables import Annotation, Case, Rater, Reading, Revision, Subject
@@ -30,7 +29,7 @@ class Loader:
     study_id: str
     _known: dict[str, tuple[Fingerprint, list[held.Annotation]]] = field(default_factory=dict)
 
-    def load(self, session: Session, storage: Storage) -> tuple[held.Study, dict[str, Path]]:
+    def load(self, session: Session, storage: Storage) -> tuple[held.Study, StoredFiles]:
         """The study and its stills. Unchanged cases keep the very same annotation objects."""
         # Before the answers, so that one which a model gives meanwhile is left out, and not taken for a miss.
         left_out = self._left_out(session)
@@ -68,7 +67,7 @@ class Loader:
             assessors=assessors,
             assessments=_of_cases(assessments, cases),
         )
-        return loaded, {case.key: storage.path(case.still_file) for case in cases}
+        return loaded, StoredFiles(storage, {case.key: case.still_file for case in cases})
 
     def _left_out(self, session: Session) -> dict[str, dict[str, held.LeftOut]]:
         models = session.scalars(select(Rater).where(Rater.study_id == self.study_id, Rater.model_id.is_not(None)))

@@ -1,6 +1,5 @@
 """The ingest job: it reads scans into the quarantine and, once they are checked, releases them into the store."""
 
-import logging
 import time
 from collections.abc import Generator, Iterator
 from typing import TYPE_CHECKING, Any
@@ -11,7 +10,9 @@ from sqlalchemy.orm import Session
 from app.context import Context
 from app.errors import Problem
 from app.imaging.files import TO_STORE
+from app.jobs.attempt import reason_for
 from app.jobs.isolation import isolated
+from app.outages import outage_behind
 from app.scans import quarantine
 from app.scans.cases import first_case
 from app.scans.inclusion import settle_cases
@@ -23,8 +24,6 @@ from app.tables import Scan, ScanName, Study
 if TYPE_CHECKING:
     from app.imaging.ingest import Ingested
 
-log = logging.getLogger(__name__)
-
 
 def ingest_batch(context: Context, batch: str) -> Iterator[float]:
     with context.session() as session:
@@ -34,6 +33,8 @@ def ingest_batch(context: Context, batch: str) -> Iterator[float]:
             if step := {"reading": _read, "releasing": _release}.get(scan.stage):
                 yield from ((done + share) / len(scans) for share in step(context, scan))
         except Exception as error:
+            if outage_behind(error):
+                raise
             _fail(context, scan, error)
     if scans:
         with context.session() as session:
@@ -129,12 +130,8 @@ def _fail(context: Context, scan: Scan, error: Exception) -> None:
         stage = session.scalar(select(Scan.stage).where(Scan.id == scan.id))
     if stage == "ready":  # Only the purge failed, and the sweep does that again.
         return
-    if stage and not isinstance(error, Problem):
-        log.error("Ingesting the scan %s failed", scan.id, exc_info=error)
-    reason = (
-        error.detail if isinstance(error, Problem) else "Something went wrong in the server. Its log has the details."
-    )
-    _note(context, scan, stage="failed", error=reason)
+    if stage:
+        _note(context, scan, stage="failed", error=reason_for(error, scan.id))
     context.storage.delete_folder(scan.file())
     quarantine.purge(context.storage, scan, keep_name=stage is not None)
 

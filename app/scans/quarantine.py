@@ -113,5 +113,5 @@ def _is_abandoned(folder: Path) -> bool:
 
 
 def _write(storage: Storage, path: Path, content: bytes) -> None:
-    (draft := storage.scratch_file()).write_bytes(content)
-    move_durably(draft, path)
+    with storage.draft(content) as draft:
+        move_durably(draft, path)

@@ -14,6 +14,7 @@ from app.imaging.bundles import MAX_FILES
 from app.imaging.files import ScanFiles, tidy_name
 from app.jobs.isolation import isolated
 from app.jobs.queue import enqueue
+from app.outages import outage_behind
 from app.scans import quarantine
 from app.scans.intake import require_taking_scans
 from app.scans.names import digests_of
@@ -82,8 +83,9 @@ def sort_drop(context: Context, drop_id: str) -> Iterator[float]:
                 needed = [path for found in result.scans for path in found.paths]
             else:
                 yield result
-    except Exception:
-        quarantine.keep_only(storage, drop, needed)
+    except Exception as error:
+        if not outage_behind(error):
+            quarantine.keep_only(storage, drop, needed)
         raise
     quarantine.keep_only(storage, drop, needed)
 

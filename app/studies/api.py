@@ -56,7 +56,7 @@ def add_seat(member: StudyCoordinator, session: Db, context: Ctx, body: NewSeat)
     seat = seats.add_seat(session, member, **body.model_dump())
     made = SeatOut(id=seat.id, code=seat.code)
     if seat.kind == "device":
-        made.token = seats.device_token(session, member, seat)
+        made.token = seats.device_token(session, member, seat, days=context.settings.device_token_days)
     else:
         made.link = seats.invitation(session, seat, days=context.settings.link_days)
     session.commit()

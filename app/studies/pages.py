@@ -1,5 +1,6 @@
 """The list of studies, and each study's overview and settings."""
 
+from datetime import timedelta
 from typing import Annotated, Literal
 
 from fastapi import Form, Request, Response
@@ -9,12 +10,11 @@ from sqlalchemy import select
 from app.access.blinding import cases_before_results, cases_left
 from app.access.log import Search, entries
 from app.access.membership import all_memberships
-from app.access.record import record_on_server
 from app.access.rules import Person, SignedIn, StudyCoordinator, StudyCreator, StudyMember, page_router
 from app.agreement.study import Margin, Settings
-from app.scans import quarantine
 from app.scans.practice import open_with_practice
 from app.studies import service
+from app.studies.deleting import deleted_studies
 from app.studies.panel_rules import USUAL_CONSENT, PanelRules
 from app.studies.progress import case_count, seat_progress
 from app.studies.protocol import Protocol, protocol_of, ready_made
@@ -28,14 +28,21 @@ router = page_router()
 
 
 @router.get("/")
-def home(user: Person, caller: SignedIn, request: Request, session: Db) -> Response:
+def home(user: Person, caller: SignedIn, request: Request, session: Db, context: Ctx) -> Response:
     rows = [
         (member, case_count(session, member.study), member.seat and cases_left(session, member.seat))
         for member in all_memberships(session, caller)
     ]
     seats = select(Rater.study_id, Rater.kind).where(Rater.user_id == user.id, Rater.departure.is_(None))
     held = set(session.execute(seats))
-    return page(request, "studies/home.html", rows=rows, held=held)
+    return page(
+        request,
+        "studies/home.html",
+        rows=rows,
+        held=held,
+        deleted=deleted_studies(session, caller),
+        undo=timedelta(days=context.settings.undo_days),
+    )
 
 
 @router.get("/new-study")
@@ -85,19 +92,15 @@ def close_study(member: StudyCoordinator, session: Db) -> Response:
     return go_to(f"/studies/{member.study.id}")
 
 
-@router.post("/studies/{study}/delete")
-def delete_draft(member: StudyCoordinator, session: Db, context: Ctx) -> Response:
-    service.delete_draft(session, member.study)
-    record_on_server(session, member.user, "Deleted a draft", member.study.name)
-    session.commit()
-    context.storage.delete_folder(member.study.id)
-    quarantine.sweep(session, context.storage, member.study.id)
-    return go_to("/")
-
-
 @router.get("/studies/{study}/settings")
-def settings_form(member: StudyCoordinator, request: Request) -> Response:
-    return page(request, "studies/settings.html", member=member, settings=Settings(**member.study.settings))
+def settings_form(member: StudyCoordinator, request: Request, context: Ctx) -> Response:
+    return page(
+        request,
+        "studies/settings.html",
+        member=member,
+        settings=Settings(**member.study.settings),
+        undo_days=context.settings.undo_days,
+    )
 
 
 @router.post("/studies/{study}/name")

@@ -72,7 +72,7 @@ def _invitation(request: Request, session: Session, context: Context, seat: Rate
 
 
 def _token(request: Request, session: Session, context: Context, member: Member, seat: Rater) -> Response:
-    token = seats.device_token(session, member, seat)
+    token = seats.device_token(session, member, seat, days=context.settings.device_token_days)
     session.commit()
     back, cases = f"/studies/{seat.study_id}/devices", f"/api/v1/studies/{seat.study_id}/cases"
     return token_page(request, context, token, title=f"Token for {seat.name}", back=back, try_path=cases)

@@ -94,14 +94,14 @@ def invitation(session: Session, seat: Rater, *, days: float) -> str:
     return make_link(session, "seat", days=days, study_id=seat.study_id, rater_id=seat.id)
 
 
-def device_token(session: Session, member: Member, seat: Rater) -> str:
+def device_token(session: Session, member: Member, seat: Rater, *, days: float) -> str:
     if seat.kind != "device" or seat.model_id:
         raise Conflict("Only a device that submits by REST has a token.")
     if has_work(session, seat):
         # The token reads the device's overlays back, so it is as good as seeing them.
         require_unblinded(session, member)
     put_on_record(session, member, "Made a device's token", seat.code)
-    return replace_token(session, rater_id=seat.id)
+    return replace_token(session, rater_id=seat.id, days=days)
 
 
 def has_work(session: Session, seat: Rater) -> bool:

@@ -3,7 +3,7 @@
 import hashlib
 import secrets
 
-from sqlalchemy import delete, exists, func, or_, select, update
+from sqlalchemy import exists, func, or_, select, update
 from sqlalchemy.orm import Session
 
 from app.access.membership import Member
@@ -13,7 +13,7 @@ from app.db import now
 from app.errors import Conflict
 from app.jobs.queue import enqueue
 from app.studies.protocol import Protocol, protocol_of
-from app.tables import Assessment, Case, Coordinator, Drop, Job, Rater, Reading, Review, Scan, Study, User
+from app.tables import Assessment, Case, Coordinator, Drop, Job, Rater, Review, Scan, Study, User
 from app.tables.assessments import IS_BEGUN
 from app.words import counted, listed
 
@@ -145,12 +145,3 @@ def close_study(session: Session, member: Member) -> None:
         raise Conflict("Only an open study can be closed.")
     member.study.state = "closed"
     put_on_record(session, member, "Closed the study")
-
-
-def delete_draft(session: Session, study: Study) -> None:
-    """The caller deletes its files, after the commit."""
-    lock_study(session, study)
-    if study.state != "draft":
-        raise Conflict("Only a draft can be deleted.")
-    session.execute(delete(Reading).where(Reading.case_id.in_(select(Case.id).where(Case.study_id == study.id))))
-    session.delete(study)

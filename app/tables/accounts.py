@@ -13,6 +13,8 @@ class User(Base):
     name: Mapped[str]
     email: Mapped[str | None] = mapped_column(unique=True)
     password_hash: Mapped[str | None]
+    totp_nonce: Mapped[str | None]  # With the server's key, it gives their authenticator's secret.
+    totp_step: Mapped[int] = mapped_column(default=0)  # Of the last code used, which works only once.
     is_admin: Mapped[bool] = mapped_column(default=False)
     creates_studies: Mapped[bool] = mapped_column(default=False)
     created_at: Mapped[Created]
@@ -28,6 +30,9 @@ class Credential(Base):
     secret_hash: Mapped[str] = mapped_column(unique=True)
     user_id: Mapped[str | None] = mapped_column(ForeignKey("users.id", ondelete="CASCADE"), index=True)
     rater_id: Mapped[str | None] = mapped_column(ForeignKey("raters.id", ondelete="CASCADE"), index=True)
+    name: Mapped[str] = mapped_column(default="")
+    scope: Mapped[str] = mapped_column(default="write")  # app.access.credentials.Scope
+    study_id: Mapped[str | None] = mapped_column(ForeignKey("studies.id", ondelete="CASCADE"))  # Its only one.
     created_at: Mapped[Created]
     expires_at: Mapped[datetime | None]
 

@@ -16,6 +16,7 @@ class Job(Base):
     state: Mapped[str] = mapped_column(default="queued")  # queued, running, done, failed
     progress: Mapped[float] = mapped_column(default=0)
     attempts: Mapped[int] = mapped_column(default=0)
+    crashes: Mapped[int] = mapped_column(default=0)  # Since it last got further than before.
     error: Mapped[str | None]
     created_at: Mapped[Created]
 

@@ -27,6 +27,8 @@ class Study(Base):
     assessors_per_clip: Mapped[int | None]  # Once clips have been given out.
     created_at: Mapped[Created]
     opened_at: Mapped[datetime | None]
+    deleted_at: Mapped[datetime | None]
+    purging: Mapped[bool] = mapped_column(default=False)  # Past undoing: its files are being removed.
     feedback_at: Mapped[datetime | None]  # When feedback was released. Opening the study again takes it back.
 
 

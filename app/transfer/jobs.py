@@ -1,3 +1,3 @@
-from app.jobs.runner import Handler
+from app.jobs.attempt import Handler
 
 JOBS: dict[str, Handler] = {}

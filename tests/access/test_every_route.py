@@ -14,7 +14,7 @@ from starlette.routing import Mount
 
 from app.access.rules import RULES, page_router
 from app.context import Context
-from app.main import create_app
+from app.main import create_api
 from app.settings import Settings
 from tests.support.site import Client, drawn, ok
 from tests.support.studies import box
@@ -38,7 +38,7 @@ OTHERS_POINT, OTHERS_COMMENT = "123.456", "a colleague's comment"
 
 @pytest.fixture(scope="module")
 def routes(tmp_path_factory):
-    server = create_app(Context.open(Settings(data=tmp_path_factory.mktemp("routes")))).app
+    server = create_api(Context.open(Settings(data=tmp_path_factory.mktemp("routes"))))
     return list(iter_route_contexts(server.routes))
 
 

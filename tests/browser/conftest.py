@@ -53,7 +53,7 @@ def seated(new_tablet):
     return seat
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def two_cases(site):
     study = site.draft(2)
     for index in range(2):

@@ -1,5 +1,4 @@
 import json
-import re
 
 import pytest
 
@@ -39,7 +38,7 @@ def test_bad_input_names_the_file_without_a_traceback(tmp_path, content):
 
 def test_upload_sends_a_folder_and_says_what_failed(site, tmp_path):
     study = site.draft(0)
-    token = re.search(r"[0-9a-f]{40}", study.coordinator.post("/account/token").text)[0]
+    token = study.coordinator.new_token()
     (tmp_path / "good.png").write_bytes(noise_png())
     (tmp_path / "bad.mp4").write_bytes(b"damaged")
     result = sonaccord(

@@ -133,5 +133,5 @@ def test_a_run_goes_on_from_its_stored_checkpoint(tmp_path, folder, monkeypatch)
     )
     list(steps.gather(context, training))
     next(point for point in steps.train(context, training, 0) if point["epoch"] == 2)
-    context.storage.clear_scratch()
+    context.storage.tidy(0)
     assert next(steps.train(context, training, 0))["epoch"] == 3

@@ -12,31 +12,33 @@ COMMAND = str(Path(sys.executable).with_name("sonaccord"))
 
 
 def wait_for(condition, seconds=60):
-    deadline = time.monotonic() + seconds
+    start = time.monotonic()
     while not (result := condition()):
-        assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.03)
+        waited = time.monotonic() - start
+        assert waited < seconds, "waited in vain"
+        time.sleep(min(0.02 + waited / 10, 1))  # Asking takes a core from what is waited for.
     return result
 
 
-def sonaccord(*arguments):
-    return subprocess.run([COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=300, check=False)
+def sonaccord(*arguments, **settings):
+    command = [COMMAND, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=300, check=False, env=os.environ | settings)
 
 
 class Server:
-    def __init__(self, folder, *options, verb="serve", command=COMMAND, environment=None):
+    def __init__(self, folder, *options, verb="serve", command=COMMAND, environment=None, under=()):
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self.port = probe.getsockname()[1]
         self.folder, self.data, self.log = folder, folder / "data", folder / "server.log"
-        self.arguments = [command, verb, "--data", self.data, "--port", str(self.port), *options]
-        self.environment = os.environ | (environment or {})
+        self.arguments = [*under, command, verb, "--data", self.data, "--port", str(self.port), *options]
+        self.settings = environment or {}
         self.url = f"http://127.0.0.1:{self.port}"
 
     def start(self):
         self.log.unlink(missing_ok=True)  # A killed server's children may still write to the old one.
         with self.log.open("w") as log:
             self.process = subprocess.Popen(
-                self.arguments, stdout=log, stderr=log, cwd=self.folder, env=self.environment
+                self.arguments, stdout=log, stderr=log, cwd=self.folder, env=os.environ | self.settings
             )
         wait_for(lambda: "is ready" in self.printed or self.process.poll() is not None, 120)
         assert self.process.poll() is None, self.printed
@@ -64,3 +66,9 @@ class Server:
     def __exit__(self, *_):
         self.stop()
         assert "Traceback" not in self.printed, self.printed
+
+
+class Worker(Server):
+    def __init__(self, web, command):
+        self.folder, self.log, self.settings = web.folder, web.folder / "worker.log", web.settings
+        self.arguments = [COMMAND, *command[1:], "--data", web.data]

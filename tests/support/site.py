@@ -3,12 +3,13 @@
 import re
 import secrets
 import ssl
+from copy import copy
 from dataclasses import dataclass, field
 from urllib.parse import quote
 
 import httpx
 
-from tests.support.media import noise_png
+from tests.support.media import brightness_model, noise_png
 from tests.support.server import wait_for
 
 PASSWORD = "correct horse battery"
@@ -46,6 +47,9 @@ class Client(httpx.Client):
 
     def read(self, path):
         return ok(self.api("GET", path)).json()
+
+    def new_token(self, **form):
+        return re.search(r'id="token">(\w+)', ok(self.post("/account/token", data=form)).text)[1]
 
     def save(self, case, structure, answer):
         return self.api("PUT", f"/cases/{case}/annotations/{structure}", json=answer)
@@ -156,3 +160,15 @@ class Study:
 
     def report(self):
         return ok(self.api("GET", "/report")).json()
+
+    def run_model(self):
+        """A model as a device, which has answered when this returns."""
+        model = ok(self.api("POST", "/models", content=brightness_model().SerializeToString())).json()["id"]
+        ok(self.api("POST", f"/models/{model}/raters", json={"name": "Test model", "outputs": {"nerve": 1}}))
+        wait_for(lambda: "data-busy" not in self.coordinator.get(f"/studies/{self.id}/devices").text)
+
+    def on(self, server):
+        """The same study on a server that was restored from this one's backup."""
+        site, coordinator = copy(self.site), Client(server.url)
+        site.server, site.url, coordinator.cookies = server, server.url, self.coordinator.cookies
+        return Study(site, coordinator, self.id, self.cases)

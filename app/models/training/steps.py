@@ -7,10 +7,10 @@ from typing import Any
 
 from app.context import Context
 from app.imaging.stills import jpeg_bytes
-from app.models.service import sha256_of
 from app.models.training.dataset import FILE, Dataset
 from app.models.training.service import source_name
 from app.settings import Settings
+from app.storage import sha256_of
 from app.studies.protocol import protocol_of
 from app.tables import Model, Study, Training
 from app.unet.card import model_card

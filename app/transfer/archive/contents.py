@@ -15,6 +15,7 @@ ARCHIVED = {
     *("assessments", "overlays", "measurements", "frozen_reports", "jobs", "events"),
 }
 LEFT_OUT = {
+    **dict.fromkeys(["installation", "workers", "throttles"], "the server's own"),
     "users": "people's accounts",
     "coordinators": "people's accounts",
     "exposures": "people's accounts; each revision says whether it was drawn blind",

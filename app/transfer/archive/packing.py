@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 
 from app import __version__
 from app.context import Context
+from app.db import see_one_moment
 from app.errors import Conflict
 from app.exchange.study_file import study_file
 from app.exchange.zip_stream import zip_stream
@@ -28,9 +29,7 @@ def archive_zip(settings: Settings, study_id: str) -> Iterator[bytes]:
 def _entries(context: Context, study_id: str) -> Iterator[tuple[str, bytes | Path | Iterable[bytes]]]:
     ids: set[str] = set()
     with context.session() as session:
-        # One moment's view of all the tables, while people go on drawing. Only a savepoint makes SQLite's driver begin.
-        connection = session.connection(execution_options={"isolation_level": "SERIALIZABLE"})
-        connection.begin_nested()
+        see_one_moment(connection := session.connection())
         _require_settled(session, study_id)
         yield MANIFEST, json.dumps({"format": FORMAT, "software": __version__}).encode()
         yield STUDY_FILE, study_file(Loader(study_id).load(session, context.storage)[0])
