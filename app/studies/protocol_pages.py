@@ -11,6 +11,7 @@ from app.agreement.study import BodyRegion
 from app.errors import Problem, refusing_invalid
 from app.geometry.fit import Geometry
 from app.studies import service
+from app.studies.answered import require_answers_kept
 from app.studies.protocol import COLOURS, MAX_STRUCTURES, Protocol, ProtocolStructure, protocol_of
 from app.web.dependencies import Db
 from app.web.fields import Name, OptionalName, Prose
@@ -46,6 +47,7 @@ def protocol_form(member: StudyCoordinator, request: Request) -> Response:
 def save_protocol(member: StudyCoordinator, session: Db, form: ProtocolForm) -> Response:
     with refusing_invalid("The protocol cannot be saved"):
         edited = _edited(protocol_of(member.study), form, is_draft=member.study.state == "draft")
+    require_answers_kept(session, member.study, edited)
     service.set_protocol(session, member, edited)
     session.commit()
     return go_to(f"/studies/{member.study.id}/protocol?saved")

@@ -111,6 +111,13 @@ def test_frames_of_a_clip_become_cases_and_go_with_the_import(site):
     assert sorted(frames) == [2, 4, 5]
     assert [(part["key"], part["geometry"]) for part in cases[0]["structures"]] == [("pleura", "line")]
 
+    def reword(**change):
+        row = {"key": "pleura", "name": "Pleural line", "geometry": "line", "colour": "#F0E442", "required": True}
+        form = {"instructions": "", "rows": [row | {"enabled": True} | change]}
+        return study.coordinator.post(f"/studies/{study.id}/protocol", json=form)
+
+    ok(reword())
+    assert "imported for pleura" in reword(enabled=False).text
     [seat] = re.findall(r'data-seat="(\w+)"', study.coordinator.get(f"/studies/{study.id}/transfer").text)
     ok(study.api("DELETE", f"/raters/{seat}/imported"))
     assert "Imported expert" not in ok(study.coordinator.get(f"/studies/{study.id}/people")).text
