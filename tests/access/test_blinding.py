@@ -18,6 +18,7 @@ WAYS_TO_SEE = [
     "/studies/{study}/report.csv",
     "/studies/{study}/report.html",
     "/studies/{study}/report/figures/votes-1",
+    "/cases/{case}/raters/{seat}/history/nerve",
 ]
 
 
@@ -31,8 +32,8 @@ def draw_as_coordinator(study):
 @pytest.mark.parametrize("way", WAYS_TO_SEE)
 def test_taking_a_seat_after_looking_does_not_pass_as_blind(site, way):
     study = site.study()
-    study.expert().finish(study.cases[0], nerve=NERVE)
-    ok(study.coordinator.api("GET", way.format(case=study.cases[0], study=study.id)))
+    (expert := study.expert()).finish(study.cases[0], nerve=NERVE)
+    ok(study.coordinator.api("GET", way.format(case=study.cases[0], study=study.id, seat=expert.seat["id"])))
     assert "already been shown" in study.coordinator.get(f"/studies/{study.id}/people").text
     accounting = draw_as_coordinator(study)
     assert (accounting["unblinded"], accounting["analysed"]) == (3, 3)

@@ -10,7 +10,7 @@ from pypdf import PdfReader
 
 from app.agreement import reliability
 from app.agreement.study import Study
-from app.reports.content.assessment_tables import share_text
+from app.reports.content.assessment_wording import share_text
 from app.reports.content.compose import compose
 from app.reports.formats import export
 from app.studies.protocol import ready_made

@@ -42,8 +42,8 @@ def choose(tablet, question, answer):
 
 
 def test_an_assessment_from_its_questions_to_table_3(site, new_tablet):
-    study = site.study([video([numbered(5 * clip + index) for index in range(4)]) for clip in range(5)])
-    device, assessors = study.device(name="Secret maker"), [study.expert("assessor") for _ in range(3)]
+    study = site.study([video([numbered(5 * clip + index) for index in range(4)]) for clip in range(3)])
+    device, assessors = study.device(name="Secret maker"), [study.expert("assessor") for _ in range(5)]
     moving = "\n".join(json.dumps({"nerve": [box(30 * index, 80, 30 * index + 20, 100)]}) for index in range(4))
     for case in study.cases:
         ok(device.api("PUT", f"/cases/{case}/overlay", content=moving))
@@ -51,6 +51,7 @@ def test_an_assessment_from_its_questions_to_table_3(site, new_tablet):
     desk.sign_in_as(study.coordinator)
     write_questions(desk, study)
     desk.page.get_by_role("link", name="Assessors and clips").click()
+    desk.page.get_by_label("Assessors for each clip").fill("5")
     desk.press("Give out the clips")
     desk.says("0 of 15 assessments", "#assessors")
 
@@ -82,9 +83,9 @@ def test_an_assessment_from_its_questions_to_table_3(site, new_tablet):
     tablet.saved()
     choose(tablet, "Pleura: Finding", "Cannot say")
     tablet.press("Submit and lock")
-    for number, finding in enumerate(("False positive", "True negative", "True positive", "True positive"), start=2):
-        tablet.says(f"Clip {number} of 5", "#clip-title")
-        for question, answer in (("Nerve: Finding", finding), ("Pleura: Finding", "Cannot say"), ("Score", "7")):
+    for number, finding in enumerate(("False positive", "True negative"), start=2):
+        tablet.says(f"Clip {number} of 3", "#clip-title")
+        for question, answer in (("Nerve: Finding", finding), ("Pleura: Finding", "Cannot say"), ("Score", "5")):
             choose(tablet, question, answer)
         tablet.press("Submit and lock")
     tablet.says("All done", "#question")
@@ -93,11 +94,11 @@ def test_an_assessment_from_its_questions_to_table_3(site, new_tablet):
         judge(study, other, {"nerve.finding": "true_positive", "pleura.finding": None, "score": "9"})
     desk.page.goto(f"{desk.url}/studies/{study.id}/report")
     rows = [re.split(r"\s*\t\s*", row.strip()) for row in desk.page.locator("[id^=table-3] tbody tr").all_inner_texts()]
-    # The scores are 2, four 7s and ten 9s: 120 / 15 = 8, and the SD is the root of (36 + 4 + 10) / 14.
+    # The scores are 2, two 5s and twelve 9s: 120 / 15 = 8, and the SD is the root of (36 + 18 + 12) / 14.
     assert [row for row in rows if row[0] in ("Nerve", "Pleura", "Score")] == [
         ["Nerve", "86.7 (13/15)", "6.7 (1/15)", "6.7 (1/15)"],
         ["Pleura", "– (0/0)", "– (0/0)", "– (0/0)"],
-        ["Score", "8.0 (2-9; 1.9)", "15"],
+        ["Score", "8.0 (2-9; 2.2)", "15"],
     ]
 
 

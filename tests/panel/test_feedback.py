@@ -42,7 +42,9 @@ def test_released_feedback_shows_a_rater_their_own_work_and_nobody_elses(site):
         [0] * 4,
     ]
     assert [trainee.get(f"/cases/{unread}/feedback{end}").status_code for end in ("", "/nerve.png")] == [404, 404]
-    assert trainee.api("GET", f"/cases/{case}/votes/nerve.png").status_code == 403
+    of_case = ("votes/nerve.png", "agreement/nerve", f"raters/{experts[0].seat['id']}/history/nerve")
+    closed_to_them = [f"/cases/{case}/{path}" for path in of_case] + [f"/studies/{study.id}/report"]
+    assert {trainee.api("GET", path).status_code for path in closed_to_them} == {403}
     assert {item["rater"] for item in trainee.read(f"/cases/{case}/annotations")["items"]} == {"T01"}
     assert statuses(study.expert("assessor")) == {403}
 

@@ -6,7 +6,8 @@ from functools import lru_cache
 from itertools import count
 
 from app.reports.content import further_tables, illustrations, main_tables, panel_tables
-from app.reports.content.assessment_tables import AssessmentTables, assessment_summary
+from app.reports.content.assessment_tables import AssessmentTables
+from app.reports.content.assessment_wording import assessment_summary
 from app.reports.content.methods import methods
 from app.reports.content.summary import opening
 from app.reports.document import Block, Document, Figure, Heading, Paragraph, Row, Table
