@@ -16,6 +16,9 @@ import app.annotations.pages
 import app.assessments.api
 import app.assessments.pages
 import app.assessments.question_pages
+import app.measurements.api
+import app.measurements.pages
+import app.measurements.statistics_api
 import app.models.api
 import app.models.overlay_api
 import app.models.pages
@@ -43,6 +46,8 @@ import app.studies.deleting_pages
 import app.studies.pages
 import app.studies.people_pages
 import app.studies.protocol_pages
+import app.sweeps.api
+import app.sweeps.pages
 import app.system
 import app.transfer.api
 import app.transfer.pages
@@ -50,6 +55,7 @@ from app import __version__, bundled
 from app.context import Context
 from app.jobs.attempt import Handler
 from app.jobs.workers import QUEUES, running_jobs
+from app.measurements.by_model import measure_with_models
 from app.models.jobs import JOBS as MODEL_JOBS
 from app.operating.housekeeping import keep_house
 from app.pool.sampling import draw_sample
@@ -57,6 +63,7 @@ from app.reports.freezing import render_frozen
 from app.reports.scorer import Scorer
 from app.scans.jobs import ingest_batch
 from app.scans.uploads import sort_drop
+from app.sweeps.inter_observer import fill_sub_study
 from app.transfer.jobs import JOBS as TRANSFER_JOBS
 from app.web.guard import MAX_BODY_BYTES, Guard
 from app.web.observing import Observed
@@ -66,6 +73,9 @@ from app.web.problems import handle_problems
 FEATURES = (
     app.annotations.api,
     app.scans.media_api,
+    app.sweeps.api,
+    app.measurements.api,
+    app.measurements.statistics_api,
     app.scans.upload_api,
     app.scans.api,
     app.pool.api,
@@ -90,6 +100,8 @@ FEATURES = (
     app.scans.pages,
     app.pool.pages,
     app.annotations.pages,
+    app.sweeps.pages,
+    app.measurements.pages,
     app.models.pages,
     app.models.training.pages,
     app.reports.pages,
@@ -108,6 +120,8 @@ JOBS: dict[str, Handler] = {
     "ingest": ingest_batch,
     "sample": draw_sample,
     "freeze": render_frozen,
+    "sub_study": fill_sub_study,
+    "model_areas": measure_with_models,
     **MODEL_JOBS,
     **TRANSFER_JOBS,
 }

@@ -11,6 +11,7 @@ from app.access.scoped import in_study
 from app.access.standing import is_resting, must_enrol, repeated_cases
 from app.annotations import readings, rounds
 from app.annotations.queries import cases_in_order
+from app.scans.intake import is_tracing
 from app.studies.protocol import protocol_of
 from app.studies.seats import has_work
 from app.tables import Annotation, Case, Rater, Reading, Revision
@@ -29,6 +30,8 @@ def canvas(member: StudyMember, _: Person, request: Request, session: Db) -> Res
         return go_to(f"/studies/{study.id}/enrol")
     if rounds.advance_if_due(session, study, seat):  # Their last case may have been excluded, not submitted.
         session.commit()
+    if is_tracing(study) and study.state != "draft" and seat.round == 1:
+        return go_to(f"/studies/{study.id}/sweeps")
     if study.state == "draft" or is_resting(seat) or (seat.round > 1 and not cases_in_order(session, member, limit=1)):
         return page(request, "annotations/not_open.html", study=study, seat=seat, is_resting=is_resting(seat))
     return page(request, "annotations/canvas.html", member=member, instructions=protocol_of(member.study).instructions)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from pydantic import BaseModel
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
@@ -19,9 +20,21 @@ from app.words import listed
 
 
 def save_answer(
-    session: Session, protocol: Protocol, seat: Rater, case: Case, structure: str, save: Save, source: str | None = None
+    session: Session,
+    protocol: Protocol,
+    seat: Rater,
+    case: Case,
+    structure: str,
+    save: Save,
+    source: str | None = None,
+    *,
+    began_as: str | None = None,
+    assisted_by: str | None = None,
 ) -> Saved:
-    """Add a revision to the seat's own answer. `source` overrides the one that the client names."""
+    """Add a revision to the seat's own answer. `source` overrides the one that the client names.
+
+    An answer that once had help keeps that mark, even when it is cleared and drawn again.
+    """
     _check(protocol, seat, case, structure, save.shapes)
     is_blank = save.state == "drawn" and all(map(_is_empty_mask, save.shapes))
     state, shapes = ("not_visible", "[]") if is_blank else (save.state, SHAPES.dump_json(save.shapes).decode())
@@ -37,11 +50,7 @@ def save_answer(
         return Saved(revision=number, state=state)
     require_unlocked(session, reading, case.study_id)
     if save.base_revision not in (None, number):
-        raise Conflict(
-            f"This answer is at revision {number}, not {save.base_revision}: it was changed somewhere else.",
-            code="stale",
-            current=current and answer_out(seat, reading, structure, current).model_dump(mode="json"),
-        )
+        raise stale(save, number, answer_out(seat, reading, structure, current) if current else None)
 
     if annotation is None:
         annotation = Annotation(reading_id=reading.id, structure=structure, revision=1)
@@ -55,6 +64,8 @@ def save_answer(
             state=state,
             shapes=shapes,
             source=source or save.source,
+            began_as=began_as or (current and current.began_as),
+            assisted_by=assisted_by or (current and current.assisted_by),
             save_id=save.save_id,
             unblinded=has_been_shown(seat.user_id, case.frame_hash) if seat.user_id else False,
         )
@@ -63,6 +74,14 @@ def save_answer(
         for other in other_form(protocol, seat, case, structure):
             save_answer(session, protocol, seat, case, other, Save(state="unanswered"), source or save.source)
     return Saved(revision=number + 1, state=state)
+
+
+def stale(save: Save, revision: int, current: BaseModel | None) -> Conflict:
+    return Conflict(
+        f"This answer is at revision {revision}, not {save.base_revision}: it was changed somewhere else.",
+        code="stale",
+        current=current and current.model_dump(mode="json"),
+    )
 
 
 def other_form(protocol: Protocol, seat: Rater, case: Case, key: str) -> list[str]:

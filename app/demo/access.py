@@ -12,6 +12,7 @@ from app.accounts.links import give_seat, make_link
 from app.annotations.readings import lock_reading
 from app.context import Context
 from app.db import now
+from app.demo.median_nerve import build_median_nerve_study
 from app.demo.study import build_study
 from app.studies.protocol import protocol_of
 from app.studies.seats import add_seat
@@ -35,6 +36,7 @@ class DemoAccess(BaseModel):
             "The demo study is simulated: phantom clips, 19 simulated experts and a simulated device.",
             f"  See the report:     {url}{self.coordinator_link}",
             f"  Draw as an expert:  {url}{self.expert_link}",
+            "  Under Your studies, both also have a simulated median-nerve study to trace and measure.",
             "  Fetch the cases as a device:",
             f"    curl -H 'Authorization: Bearer {self.device}' {url}/api/v1/studies/{self.study}/cases",
         ]
@@ -63,6 +65,7 @@ def _build(session: Session, context: Context) -> None:
     coordinator = User(id=COORDINATOR, name="Demo coordinator", creates_studies=True)
     session.add_all([coordinator, User(id=EXPERT, name="Demo expert")])
     build_study(session, context.storage, coordinator)
+    build_median_nerve_study(session, context.storage, coordinator, session.get_one(User, EXPERT))
 
 
 def _issue(session: Session) -> DemoAccess:

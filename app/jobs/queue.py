@@ -11,7 +11,19 @@ from sqlalchemy.orm import Session
 from app.db import new_id
 from app.tables import Job
 
-Kind = Literal["sort", "ingest", "sample", "transfer", "inference", "overlay", "training", "fold", "freeze"]
+Kind = Literal[
+    "sort",
+    "ingest",
+    "sample",
+    "transfer",
+    "inference",
+    "overlay",
+    "training",
+    "fold",
+    "freeze",
+    "sub_study",
+    "model_areas",
+]
 APPLICATION = "sonaccord"
 WORKFLOW = "run_job"
 # Fixed, or an upgrade would strand the jobs that were waiting. A job's only argument is its id.

@@ -29,6 +29,8 @@ AT_ONCE: dict[Kind, int] = {
     "training": 1,
     "fold": 1,
     "freeze": 1,
+    "sub_study": 1,
+    "model_areas": 1,
 }
 log = logging.getLogger(__name__)
 

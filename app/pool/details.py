@@ -18,10 +18,10 @@ from app.exchange.table import Field, Row, Table
 from app.scans.inclusion import set_exclusion, settle_cases
 from app.scans.names import ScanFinder
 from app.scans.service import set_region, set_subject
-from app.scans.subjects import Subjects, is_placeholder
+from app.scans.subjects import Subjects, is_placeholder, site_of
 from app.studies.protocol import protocol_of
 from app.studies.service import lock_study
-from app.tables import Scan, Site, Subject
+from app.tables import Scan, Subject
 from app.words import counted, key_from_name
 
 FIELDS = (
@@ -148,7 +148,7 @@ def apply_details(session: Session, context: Context, member: Member, details: D
         for key in values.keys() & set(OF_A_SUBJECT):
             setattr(subject, key, values[key])
         if subject and values.keys() & {"side", "diagnosis"}:
-            site = _site(session, subject, values.get("side", NO_SIDE))
+            site = site_of(session, subject, values.get("side", NO_SIDE))
             site.diagnosis = values.get("diagnosis", site.diagnosis)
             if scan:
                 scan.site_id = site.id
@@ -161,11 +161,3 @@ def apply_details(session: Session, context: Context, member: Member, details: D
                 each.scanner, each.probe = values.get("scanner", each.scanner), values.get("probe", each.probe)
     settle_cases(session, member.study)
     put_on_record(session, member, "Imported details from a table", counted(len(lines), "row"))
-
-
-def _site(session: Session, subject: Subject, name: str) -> Site:
-    site = session.scalar(select(Site).filter_by(subject_id=subject.id, name=name))
-    if site is None:
-        session.add(site := Site(subject_id=subject.id, name=name))
-        session.flush()
-    return site

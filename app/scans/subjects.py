@@ -16,7 +16,7 @@ from app.errors import Problem
 from app.scans.inclusion import set_exclusion, settle_cases
 from app.scans.schemas import SubjectChange
 from app.studies.service import lock_study
-from app.tables import Study, Subject
+from app.tables import Site, Study, Subject
 
 # What scanners and anonymisers write where they have no id.
 _PLACEHOLDER = re.compile(
@@ -76,3 +76,11 @@ def change_subject(session: Session, member: Member, subject: Subject, change: S
         setattr(subject, field, getattr(change, field))
         if member.study.state != "draft":
             put_on_record(session, member, "Edited a subject's details", f"{subject.code}: {field}")
+
+
+def site_of(session: Session, subject: Subject, name: str) -> Site:
+    site = session.scalar(select(Site).filter_by(subject_id=subject.id, name=name))
+    if site is None:
+        session.add(site := Site(subject_id=subject.id, name=name))
+        session.flush()
+    return site

@@ -10,6 +10,7 @@ from app.agreement.questions import AssessedStructure, Questionnaire, Slug
 from app.agreement.study import BodyRegion, Structure, check_structures
 from app.errors import Problem
 from app.studies.panel_rules import PanelRules
+from app.studies.sweep_rules import SweepRules
 from app.tables import Case, Study
 from app.web.fields import Name, Prose
 from app.words import listed
@@ -42,6 +43,7 @@ class Protocol(BaseModel):
     eligibility: list[EligibilityQuestion] = Field(default=[], max_length=20)
     panel: PanelRules = PanelRules()
     assessment: Questionnaire = Field(default=Questionnaire(), description="With no structures, the drawn ones")
+    sweeps: SweepRules | None = Field(default=None, description="With these, it is a tracing study")
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
@@ -51,7 +53,14 @@ class Protocol(BaseModel):
             if structure.region not in regions:
                 raise ValueError(f"structure '{structure.key}' is of the unknown region '{structure.region}'")
         self.assessment.check_against(regions, {structure.key for structure in self.structures})
+        if self.sweeps and not self.measured:
+            raise ValueError("a tracing study needs an area to measure, which is in use and in every region")
         return self
+
+    @property
+    def measured(self) -> ProtocolStructure | None:
+        """What a tracing study measures."""
+        return next((part for part in self.in_use if part.geometry == "area" and part.region is None), None)
 
     @property
     def questionnaire(self) -> Questionnaire:
@@ -97,5 +106,6 @@ def protocol_of(study: Study) -> Protocol:
 
 @cache
 def ready_made() -> dict[str, Protocol]:
-    files = sorted((resources.files("app.studies") / "protocols").iterdir(), key=lambda file: file.name)
+    """The nerve-block protocol comes first."""
+    files = sorted((resources.files("app.studies") / "protocols").iterdir(), key=lambda file: file.name, reverse=True)
     return {file.name.removesuffix(".json"): Protocol.model_validate_json(file.read_bytes()) for file in files}

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from sqlalchemy import delete, exists, select
+from sqlalchemy import ColumnElement, delete, exists, select
 from sqlalchemy.orm import Session
 
 from app.access.blinding import require_unblinded
@@ -15,7 +15,7 @@ from app.agreement.study import targets_of
 from app.errors import Conflict, Problem
 from app.studies.protocol import protocol_of
 from app.studies.service import lock_study
-from app.tables import Annotation, Assessment, Case, Job, Link, Rater, Reading, Review, Study
+from app.tables import Annotation, Assessment, Case, Job, Link, Measurement, Rater, Reading, Review, Revision, Study
 from app.tables.assessments import IS_BEGUN
 from app.words import listed
 
@@ -105,16 +105,19 @@ def device_token(session: Session, member: Member, seat: Rater, *, days: float) 
 
 
 def has_work(session: Session, seat: Rater) -> bool:
-    work = exists().where(
+    work: ColumnElement[bool] = exists().where(
         Reading.rater_id == seat.id, Annotation.reading_id == Reading.id, Case.id == Reading.case_id, ~Case.practice
     )
     assessed = exists().where((Assessment.assessor_id == seat.id) | (Assessment.device_id == seat.id), IS_BEGUN)
+    work |= exists().where(Measurement.rater_id == seat.id)
     return session.execute(select(work | assessed | exists().where(Review.rater_id == seat.id))).scalar_one()
 
 
 def remove_seat(session: Session, member: Member, seat: Rater) -> None:
     """A model's answers can be made again, so its seat can go with them. Nobody else's can."""
     lock_study(session, member.study)
+    if session.scalar(select(exists().where(Revision.assisted_by == seat.id))):
+        raise Conflict(f"Some outlines began as proposals of {seat.name}, so the seat stays.")
     if has_work(session, seat) and (not seat.model_id or member.study.state == "closed"):
         raise Conflict(f"{seat.name} has saved work in this study, so the seat stays.")
     if session.scalar(select(exists().where(Assessment.device_id == seat.id, IS_BEGUN))):

@@ -21,7 +21,7 @@ _PARTS = {"panel": "consent and qualifications", "eligibility": "the reviewersâ€
 
 
 def create_study(session: Session, *, user: User, name: str, protocol: Protocol) -> Study:
-    settings = Settings(seed=secrets.randbelow(10**6))
+    settings = Settings(seed=secrets.randbelow(10**6), blinded=protocol.sweeps is None)
     study = Study(name=name, protocol=protocol.model_dump(), settings=settings.model_dump())
     session.add(study)
     session.flush()
@@ -101,7 +101,7 @@ def obstacles_to_opening(session: Session, study: Study) -> list[str]:
         obstacles.append("Wait until every upload has been read, and the sample drawn.")
     elif unchecked := session.scalar(select(func.count()).where(Scan.study_id == study.id, Scan.stage == "unchecked")):
         obstacles.append(f"Check {counted(unchecked, 'scan')} for names in the picture.")
-    elif all(case.practice for case in cases):
+    elif all(case.practice for case in cases) and not protocol.sweeps:
         obstacles.append("Upload at least one clip or still" + (" that is not for practice." if cases else "."))
     reviewed = set(session.scalars(select(Review.scan_id).join(Scan).where(Scan.study_id == study.id)))
     if reviewed and (unreviewed := {case.scan_id for case in cases if not case.practice} - reviewed):

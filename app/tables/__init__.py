@@ -4,11 +4,12 @@ from app.tables.accounts import Credential, Link, User
 from app.tables.annotations import Annotation, Exposure, Reading, Revision
 from app.tables.assessments import Assessment
 from app.tables.jobs import Job
-from app.tables.measurements import Measurement
+from app.tables.measurements import Measurement, MeasurementDraft, ModelMeasurement
 from app.tables.models import Model, Overlay, Training, TrainingRun
 from app.tables.reports import FrozenReport
 from app.tables.scans import Case, Drop, Review, Scan, ScanName, Site, Subject
 from app.tables.studies import Coordinator, Event, Rater, Study
+from app.tables.sweeps import FrameTag, SubStudy
 
 __all__ = [
     "Annotation",
@@ -19,11 +20,14 @@ __all__ = [
     "Drop",
     "Event",
     "Exposure",
+    "FrameTag",
     "FrozenReport",
     "Job",
     "Link",
     "Measurement",
+    "MeasurementDraft",
     "Model",
+    "ModelMeasurement",
     "Overlay",
     "Rater",
     "Reading",
@@ -33,6 +37,7 @@ __all__ = [
     "ScanName",
     "Site",
     "Study",
+    "SubStudy",
     "Subject",
     "Training",
     "TrainingRun",

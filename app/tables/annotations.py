@@ -46,6 +46,7 @@ class Revision(Base):
     number: Mapped[int] = mapped_column(primary_key=True)
     state: Mapped[str]  # drawn, not_visible, unanswered
     source: Mapped[str]  # pen, touch, mouse, api, model, simulated
+    began_as: Mapped[str | None]  # carried, interpolated, model; null if it was drawn from nothing.
     assisted_by: Mapped[str | None] = mapped_column(ForeignKey("raters.id"))
     unblinded: Mapped[bool]  # Its author had been shown others' work on this frame.
     save_id: Mapped[str | None]  # The client's name for this save, to know it again after a lost reply.

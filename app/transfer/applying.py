@@ -12,6 +12,7 @@ from app.access.record import put_on_record
 from app.context import Context
 from app.errors import Conflict, Problem
 from app.scans.cases import case_at, pin_frames
+from app.scans.inclusion import settle_cases
 from app.studies.protocol import protocol_of
 from app.studies.seats import Kind, add_seat
 from app.studies.service import lock_study, set_protocol
@@ -53,7 +54,9 @@ def apply(session: Session, context: Context, member: Member, waiting: Waiting, 
         place: place.case or case_at(session, context.storage, place.scan, place.frame, pinned[place])
         for place in places
     }
-    session.flush()
+    for case in cases.values():
+        case.passed_over = False  # As a frame of a sweep is while nobody has traced it.
+    settle_cases(session, study)
     # When the work was drawn is not known, so any look at others' work before the upload counts against it.
     users = {seat.user_id for seat in seats.values() if seat.user_id}
     looks = select(Exposure.user_id, Exposure.frame_hash).where(

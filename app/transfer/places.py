@@ -13,6 +13,7 @@ from sqlalchemy.orm import Session
 from app.context import Context
 from app.exchange.markup import Sheet
 from app.geometry.shapes import Mask
+from app.scans.intake import is_tracing
 from app.scans.names import ScanFinder
 from app.tables import Case, Scan, Study
 from app.transfer.guesses import other_spellings
@@ -73,7 +74,7 @@ class Places:
             return "Its picture is matched to no scan"
         scan, cases = match.scan, self._by_scan.get(match.scan.id, {})
         frame = match.frame if sheet.frame is None else sheet.frame
-        if frame is None and len(cases) == 1:
+        if frame is None and len(cases) == 1 and not (is_tracing(self._study) and scan.is_clip):
             [frame] = cases
         if frame is None:
             return "Its name does not say which frame of the clip it is"
@@ -86,6 +87,8 @@ class Places:
         return next(iter(self._by_scan[scan.id].values()))
 
     def _case_fault(self, place: Place) -> str | None:
+        if is_tracing(self._study):  # Any frame of a sweep can become a case, at any time.
+            return "Its scan is excluded" if place.scan.exclusion else None
         if place.case is None and self._study.state != "draft":
             return "Its frame is not a case, and cases are fixed once a study opens"
         if place.case is None and self._study.sample:

@@ -158,6 +158,21 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_models_study_id"), ["study_id"], unique=False)
 
     op.create_table(
+        "sub_studies",
+        sa.Column("study_id", sa.String(), nullable=False),
+        sa.Column("parent_id", sa.String(), nullable=False),
+        sa.Column("subjects", sa.Integer(), nullable=False),
+        sa.Column("frames", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["parent_id"], ["studies.id"], name=op.f("fk_sub_studies_parent_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(["study_id"], ["studies.id"], name=op.f("fk_sub_studies_study_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("study_id", name=op.f("pk_sub_studies")),
+    )
+    with op.batch_alter_table("sub_studies", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_sub_studies_parent_id"), ["parent_id"], unique=False)
+
+    op.create_table(
         "subjects",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("study_id", sa.String(), nullable=False),
@@ -379,6 +394,75 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_cases_scan_id"), ["scan_id"], unique=False)
 
     op.create_table(
+        "frame_tags",
+        sa.Column("scan_id", sa.String(), nullable=False),
+        sa.Column("frame", sa.Integer(), nullable=False),
+        sa.Column("level", sa.String(), nullable=True),
+        sa.Column("unusable", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(["scan_id"], ["scans.id"], name=op.f("fk_frame_tags_scan_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("scan_id", "frame", name=op.f("pk_frame_tags")),
+    )
+    op.create_table(
+        "measurement_drafts",
+        sa.Column("rater_id", sa.String(), nullable=False),
+        sa.Column("scan_id", sa.String(), nullable=False),
+        sa.Column("slot", sa.String(), nullable=False),
+        sa.Column("frame", sa.Integer(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("save_id", sa.String(), nullable=True),
+        sa.Column("state", sa.String(), nullable=False),
+        sa.Column("shapes", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["rater_id"], ["raters.id"], name=op.f("fk_measurement_drafts_rater_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["scan_id"], ["scans.id"], name=op.f("fk_measurement_drafts_scan_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("rater_id", "scan_id", "slot", "frame", name=op.f("pk_measurement_drafts")),
+    )
+    op.create_table(
+        "measurements",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("study_id", sa.String(), nullable=False),
+        sa.Column("slot", sa.String(), nullable=False),
+        sa.Column("source", sa.String(), nullable=False),
+        sa.Column("rater_id", sa.String(), nullable=True),
+        sa.Column("site_id", sa.String(), nullable=True),
+        sa.Column("scan_id", sa.String(), nullable=True),
+        sa.Column("frame", sa.Integer(), nullable=True),
+        sa.Column("typed_mm2", sa.Double(), nullable=True),
+        sa.Column("withdrawn", sa.String(), nullable=True),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("shapes", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["rater_id"], ["raters.id"], name=op.f("fk_measurements_rater_id"), ondelete="SET NULL"
+        ),
+        sa.ForeignKeyConstraint(["scan_id"], ["scans.id"], name=op.f("fk_measurements_scan_id"), ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["site_id"], ["sites.id"], name=op.f("fk_measurements_site_id"), ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(
+            ["study_id"], ["studies.id"], name=op.f("fk_measurements_study_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_measurements")),
+    )
+    with op.batch_alter_table("measurements", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_measurements_study_id"), ["study_id"], unique=False)
+
+    op.create_table(
+        "model_measurements",
+        sa.Column("rater_id", sa.String(), nullable=False),
+        sa.Column("scan_id", sa.String(), nullable=False),
+        sa.Column("frame", sa.Integer(), nullable=False),
+        sa.Column("fold", sa.Integer(), nullable=True),
+        sa.Column("shapes", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["rater_id"], ["raters.id"], name=op.f("fk_model_measurements_rater_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["scan_id"], ["scans.id"], name=op.f("fk_model_measurements_scan_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("rater_id", "scan_id", "frame", name=op.f("pk_model_measurements")),
+    )
+    op.create_table(
         "overlays",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("study_id", sa.String(), nullable=False),
@@ -477,30 +561,12 @@ def upgrade() -> None:
         sa.UniqueConstraint("reading_id", "structure", name=op.f("uq_annotations_reading_id_structure")),
     )
     op.create_table(
-        "measurements",
-        sa.Column("id", sa.String(), nullable=False),
-        sa.Column("site_id", sa.String(), nullable=False),
-        sa.Column("level", sa.String(), nullable=False),
-        sa.Column("repeat", sa.Integer(), nullable=False),
-        sa.Column("source", sa.String(), nullable=False),
-        sa.Column("rater_id", sa.String(), nullable=True),
-        sa.Column("annotation_id", sa.Integer(), nullable=True),
-        sa.Column("typed_mm2", sa.Double(), nullable=True),
-        sa.Column("created_at", sa.DateTime(), nullable=False),
-        sa.ForeignKeyConstraint(["annotation_id"], ["annotations.id"], name=op.f("fk_measurements_annotation_id")),
-        sa.ForeignKeyConstraint(["rater_id"], ["raters.id"], name=op.f("fk_measurements_rater_id")),
-        sa.ForeignKeyConstraint(["site_id"], ["sites.id"], name=op.f("fk_measurements_site_id"), ondelete="CASCADE"),
-        sa.PrimaryKeyConstraint("id", name=op.f("pk_measurements")),
-    )
-    with op.batch_alter_table("measurements", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_measurements_site_id"), ["site_id"], unique=False)
-
-    op.create_table(
         "revisions",
         sa.Column("annotation_id", sa.Integer(), nullable=False),
         sa.Column("number", sa.Integer(), nullable=False),
         sa.Column("state", sa.String(), nullable=False),
         sa.Column("source", sa.String(), nullable=False),
+        sa.Column("began_as", sa.String(), nullable=True),
         sa.Column("assisted_by", sa.String(), nullable=True),
         sa.Column("unblinded", sa.Boolean(), nullable=False),
         sa.Column("save_id", sa.String(), nullable=True),

@@ -13,6 +13,7 @@ MANIFEST, STUDY_FILE = "archive.json", "study.json"
 ARCHIVED = {
     *("studies", "subjects", "sites", "scans", "reviews", "cases", "raters", "readings", "annotations", "revisions"),
     *("assessments", "overlays", "measurements", "frozen_reports", "jobs", "events"),
+    *("frame_tags", "measurement_drafts"),
 }
 LEFT_OUT = {
     **dict.fromkeys(["installation", "workers", "throttles"], "the server's own"),
@@ -24,6 +25,8 @@ LEFT_OUT = {
     "drops": "uploads that are over",
     "scan_names": "hashed with this server's key",
     "models": "a maker lends a model to one server; its answers are archived",
+    "model_measurements": "they go with their models",
+    "sub_studies": "it ties two studies, and an archive holds one",
     "trainings": "they go with their models",
     "training_runs": "they go with their models",
 }

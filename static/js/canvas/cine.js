@@ -20,12 +20,14 @@ export class Cine extends EventTarget {
   #frames = new Map();
   /** The frames on either side of the last one shown, decoded. @type {Map<number, Promise<ImageBitmap>>} */
   #beside = new Map();
+  /** The frame on the screen, unless the video put it there. */
+  #decoded = -1;
   #seeking = false;
   #closed = false;
 
   /**
-   * @param {Reading} reading
-   * @param {ImageBitmap} still
+   * @param {Pick<Reading, "id" | "frame" | "frames" | "times">} reading
+   * @param {ImageBitmap | null} still With none, any frame can be drawn on, and the reading's is only the first shown.
    * @param {{server: Server, show: (picture: CanvasImageSource) => void, say: (text: string) => void}} page
    */
   constructor(reading, still, page) {
@@ -37,19 +39,28 @@ export class Cine extends EventTarget {
       muted: true,
       playsInline: true,
       preload: "auto",
-      onended: () => this.goTo(reading.frame),
+      onended: () => this.goTo(this.#home),
     });
     this.goTo(reading.frame);
   }
 
   get isOnStill() {
-    return !this.playing && this.wanted === this.reading.frame;
+    return !this.playing && this.wanted === (this.still ? this.reading.frame : this.#decoded);
+  }
+
+  get #isOnOwnStill() {
+    return this.still !== null && this.isOnStill;
+  }
+
+  /** Where to go when there is nothing more to watch. */
+  get #home() {
+    return this.still ? this.reading.frame : this.shown;
   }
 
   /** Get the clip and the neighbouring frames ready, once nothing more urgent is loading. */
   warm() {
     if (this.#closed || !this.reading.times || this.video.src) return;
-    this.video.src = `/api/v1/cases/${this.reading.id}/clip.mp4`;
+    this.video.src = `/api/v1${this.page.server.rootOf(this.reading.id)}/clip.mp4`;
     this.#fetchAround(this.wanted);
   }
 
@@ -69,12 +80,12 @@ export class Cine extends EventTarget {
     if (!times) return;
     this.warm();
     if (this.video.error) this.video.load();
-    this.video.currentTime = this.isOnStill || this.wanted === frames - 1 ? 0 : times[this.wanted];
+    this.video.currentTime = this.#isOnOwnStill || this.wanted === frames - 1 ? 0 : times[this.wanted];
     this.playing = true;
     this.#followVideo(times);
     this.video.play().catch((error) => {
       if (error.name === "AbortError") return; // Paused before it had begun.
-      this.goTo(this.reading.frame);
+      this.goTo(this.#home);
       this.page.say("The clip cannot be played just now. Check the connection.");
     });
     this.#changed();
@@ -85,7 +96,7 @@ export class Cine extends EventTarget {
     this.playing = false;
     this.video.pause();
     this.wanted = Math.min(Math.max(index, 0), this.reading.frames - 1);
-    if (this.isOnStill) this.#show(this.wanted, this.still);
+    if (this.still && this.isOnStill) this.#show(this.wanted, this.still);
     else if (!this.#seeking) void this.#seek();
     this.#changed();
   }
@@ -102,7 +113,7 @@ export class Cine extends EventTarget {
         if (!this.isOnStill && !this.playing) this.#show(index, picture);
       }
     } catch {
-      if (!this.playing) this.goTo(this.reading.frame);
+      if (!this.playing) this.goTo(this.#home);
       this.page.say("That frame cannot be fetched just now. Check the connection.");
     }
     this.#seeking = false;
@@ -119,7 +130,9 @@ export class Cine extends EventTarget {
     const known = this.#frames.get(index);
     const frame =
       known ??
-      this.page.server.send(`/cases/${this.reading.id}/frames/${index}.jpg`).then((response) => response.blob());
+      this.page.server
+        .send(`${this.page.server.rootOf(this.reading.id)}/frames/${index}.jpg`)
+        .then((response) => response.blob());
     frame.catch(() => this.#frames.delete(index));
     this.#frames.delete(index);
     this.#frames.set(index, frame);
@@ -164,6 +177,7 @@ export class Cine extends EventTarget {
   #show(index, picture) {
     if (this.#closed) return;
     this.shown = index;
+    this.#decoded = picture === this.video ? -1 : index;
     this.page.show(picture);
     this.#changed();
   }

@@ -1,12 +1,9 @@
 /** Start the reading room. */
-import { byId, messageOf, oncePerFrame } from "../dom.js";
+import { byId, messageOf } from "../dom.js";
 import { Cases } from "./cases.js";
-import { checklist } from "./panel/checklist.js";
 import { flow } from "./panel/flow.js";
 import { ask } from "./panel/messages.js";
-import { saveState } from "./panel/save_state.js";
-import { toolbar } from "./panel/toolbar.js";
-import { transport } from "./panel/transport.js";
+import { offerInstructions, showRoom } from "./panel/show.js";
 import { setUpView } from "./panel/view.js";
 import { recall } from "./preferences.js";
 import { Room } from "./room.js";
@@ -15,7 +12,7 @@ import { Server } from "./sync/server.js";
 import { Sync } from "./sync/sync.js";
 
 async function start() {
-  const { study = "", seat = "", user = "", round = "1", briefed } = byId("room").dataset;
+  const { study = "", seat = "", user = "", round = "1" } = byId("room").dataset;
   const server = new Server(user, round);
   // Each round has an outbox of its own, so that nothing left from one is sent, or shown, in the next.
   const outbox = new Outbox(round === "1" ? seat : `${seat}/${round}`);
@@ -26,22 +23,8 @@ async function start() {
   const first = await cases.load((leftAt ?? cases.toDoAfter() ?? cases.scored[0]).id);
 
   const room = new Room({ server, sync, cases }, first);
-  const panels = [
-    toolbar(room),
-    checklist(room),
-    transport(room),
-    flow(room, { study, briefed: briefed !== undefined }),
-  ];
-  const paint = () => panels.forEach((update) => update());
-  // Whether work is saved is never shown late, not even by a frame.
-  const showSaveState = saveState(room);
-  room.addEventListener("change", showSaveState);
-  room.addEventListener("change", oncePerFrame(paint));
-  paint();
-  showSaveState();
-  byId("canvas").classList.remove("loading");
-  byId("room").inert = false;
-  void sync.flush();
+  offerInstructions(room);
+  showRoom(room, flow(room));
 }
 
 setUpView();

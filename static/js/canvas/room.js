@@ -3,27 +3,16 @@
 /** @import { Server } from "./sync/server.js" */
 /** @import { Sync } from "./sync/sync.js" */
 /** @import { ToolName } from "./tools/toolbox.js" */
-import { byId, messageOf } from "../dom.js";
 import { RequestError } from "../http.js";
 import { Cine } from "./cine.js";
-import { fingerDraws, notePen } from "./panel/view.js";
-import { Pointers } from "./input/pointers.js";
-import { offer, say } from "./panel/messages.js";
+import { DrawingRoom } from "./drawing_room.js";
+import { say } from "./panel/messages.js";
 import { remember } from "./preferences.js";
-import { Ink } from "./render/ink.js";
-import { Scene } from "./render/scene.js";
 import { Store } from "./store.js";
-import { Activity } from "./sync/activity.js";
-import { Toolbox } from "./tools/toolbox.js";
-import { Viewport } from "./viewport.js";
 
-/** The prompt sits here, above the picture. */
-const HEADROOM_PX = 48;
 const SHOWN_AFTER_MS = 120;
 
-/** Emits "change" whenever anything that the panels show may have changed, and "signed-out". */
-export class Room extends EventTarget {
-  submitting = false;
+export class Room extends DrawingRoom {
   /** The case most recently asked for, which may still be loading. */
   #wanted = "";
   /** Each case that has been opened, for its undo steps. @type {Map<string, Store>} */
@@ -34,38 +23,28 @@ export class Room extends EventTarget {
    * @param {Loaded} first
    */
   constructor({ server, sync, cases }, first) {
-    super();
-    this.server = server;
-    this.sync = sync;
+    super({ server, sync });
     this.cases = cases;
-    this.activity = new Activity(server);
-    this.viewport = new Viewport(byId("canvas"), HEADROOM_PX);
-    this.scene = new Scene(this.viewport);
-    this.ink = new Ink(byId("canvas", HTMLCanvasElement), this.viewport);
-    this.pointers = new Pointers(this.viewport, {
-      begin: (start, source, eraser) => {
-        if (this.canDraw) return this.open.toolbox.begin(start, source, eraser);
-        if (source === "pen")
-          say(this.reading.locked ? "This case is locked." : "You can draw only on the marked frame.");
-        return null;
-      },
-      fingerDraws,
-      onPen: notePen,
-      onIdle: this.changed,
-    });
-    sync.addEventListener("change", this.changed);
     this.open = this.#enter(first, "draw");
     this.viewport.show(first.reading);
   }
 
-  changed = () => void this.dispatchEvent(new Event("change"));
-
-  get reading() {
-    return this.open.store.reading;
+  /** @param {string} id */
+  nameOf(id) {
+    return this.cases.nameOf(id);
   }
 
-  get canDraw() {
-    return this.open.cine.isOnStill && !this.reading.locked && !this.submitting;
+  /** @param {string} id */
+  structuresOf(id) {
+    return this.cases.all.find((each) => each.id === id)?.structures ?? [];
+  }
+
+  /**
+   * @param {string} id
+   * @param {boolean} isSettled
+   */
+  async afterRefusal(id, isSettled) {
+    if (id === this.reading.id) await this.refresh(isSettled).catch(() => (isSettled ? this.goTo(id) : undefined));
   }
 
   /** @param {string} id */
@@ -77,7 +56,7 @@ export class Room extends EventTarget {
       this.#swap(loaded);
       this.viewport.show(loaded.reading);
     } catch (error) {
-      this.#explain("That case cannot be opened.", error);
+      this.explain("That case cannot be opened.", error);
     }
   }
 
@@ -94,7 +73,7 @@ export class Room extends EventTarget {
     // An edit of ours that is under way or waiting keeps its base, so the server will ask whose version stands.
     const isWaiting = this.sync.entries.some((entry) => entry.case === reading.id);
     const hasChanged = fresh.locked !== reading.locked || (isNewer && !isWaiting);
-    if (this.open === open && (regardless || (hasChanged && !this.pointers.isDrawing))) {
+    if (this.open === open && open.cine.still && (regardless || (hasChanged && !this.pointers.isDrawing))) {
       this.#swap({ reading: fresh, still: open.cine.still });
     }
   }
@@ -106,17 +85,11 @@ export class Room extends EventTarget {
     this.submitting = true;
     this.changed();
     try {
-      await this.sync.flush();
-      if (this.sync.entries.some((entry) => entry.case === reading.id)) {
-        if (this.sync.state === "signed_out") throw new RequestError(401);
-        throw new Error(
-          this.sync.state === "refused" ? "Tap the red notice above." : "It can be once you are online again.",
-        );
-      }
+      await this.requireSaved(reading.id);
       const json = { revisions: this.sync.revisionsOf(reading) };
       this.cases.update(await (await this.server.send(`/cases/${reading.id}/submit`, { method: "POST", json })).json());
     } catch (error) {
-      this.#explain("The case was not submitted.", error);
+      this.explain("The case was not submitted.", error);
       if (error instanceof RequestError && error.status === 409) void this.refresh(true).catch(() => {});
       return false;
     } finally {
@@ -155,7 +128,7 @@ export class Room extends EventTarget {
    * @param {ToolName} tool
    */
   #enter({ reading, still }, tool) {
-    const { server, sync, scene, viewport, ink } = this;
+    const { server, sync, scene } = this;
     const store = new Store(reading, sync.open(reading), (key, answer, source) =>
       sync.save(reading.id, key, { ...answer, source }),
     );
@@ -168,15 +141,6 @@ export class Room extends EventTarget {
     this.activity.timeCase(reading.locked ? null : reading.id);
     remember(`case.${sync.outbox.seat}`, reading.id);
     setTimeout(() => this.open.store === store && this.#getAhead(), SHOWN_AFTER_MS);
-    return { store, cine, toolbox: new Toolbox({ store, viewport, ink, say, offer }, tool) };
-  }
-
-  /**
-   * @param {string} what
-   * @param {unknown} error
-   */
-  #explain(what, error) {
-    if (error instanceof RequestError && error.status === 401) this.dispatchEvent(new Event("signed-out"));
-    else say(`${what} ${messageOf(error)}`, "bad");
+    return { store, cine, toolbox: this.toolboxFor(store, tool) };
   }
 }

@@ -67,6 +67,11 @@ export class Store extends EventTarget {
     return this.#preview?.key === key ? this.#preview.answer : this.answer(key);
   }
 
+  /** The key of the structure whose answer is only proposed so far, if there is one. */
+  get proposed() {
+    return "";
+  }
+
   get missing() {
     return this.reading.structures.filter(({ key, required }) => required && this.answer(key).state === "unanswered");
   }

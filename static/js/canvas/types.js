@@ -12,6 +12,8 @@
  * @typedef {{type: "mask", rle: {size: [number, number], counts: number[]}}} Mask Sent by REST; shown, not edited.
  * @typedef {Outline | Mask} Shape
  * @typedef {{state: "drawn" | "not_visible" | "unanswered", shapes: Shape[]}} Answer Never changed in place.
+ * @typedef {{began_as: "carried" | "interpolated" | "model", model: string | null}} Origin Of an assisted outline.
+ * @typedef {Answer & {source: Source, origin?: Origin}} Edit
  * @typedef {{revision: number, save_id?: string | null}} Revision
  * @typedef {(Answer | {text: string}) & Revision} Stored An answer or a comment, as the server holds it.
  * @typedef {{key: string, name: string, geometry: Geometry, colour: string, required: boolean}} Structure
@@ -33,6 +35,7 @@
  * @property {string | null} left_label
  * @property {string | null} right_label
  * @property {boolean} locked
+ * @property {"hidden" | "always"} [sizes] Otherwise a size is shown only where the frame has a scale.
  * @property {{text: string} & Revision} comment
  * @property {(Answer & Revision & {structure: string})[]} answers
  *

@@ -1,6 +1,7 @@
 /** What every ordinary page does: send forms without losing what was typed, copy, download, stay fresh. */
-import { byId, make } from "../dom.js";
+import { byId } from "../dom.js";
 import { request } from "../http.js";
+import { saveAs } from "./downloads.js";
 import { attempt, pageOf } from "./feedback.js";
 import { keepFresh } from "./live.js";
 
@@ -40,11 +41,7 @@ async function download(link) {
   const label = link.textContent;
   Object.assign(link, { ariaBusy: "true", textContent: "Preparing…" });
   try {
-    const response = await request(link.href);
-    const name = response.headers.get("Content-Disposition")?.split("UTF-8''")[1] ?? "report";
-    const href = URL.createObjectURL(await response.blob());
-    make("a", { href, download: decodeURIComponent(name) }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+    await saveAs(await request(link.href));
   } finally {
     Object.assign(link, { ariaBusy: null, textContent: label });
   }

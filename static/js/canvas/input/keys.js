@@ -1,6 +1,6 @@
 /** Keyboard shortcuts. Each presses the button that does the same, so the two cannot differ. */
 
-/** @type {Record<string, string>} */
+/** Of several buttons, the first that is showing is pressed. @type {Record<string, string>} */
 const BUTTONS = {
   d: "tool-draw",
   p: "tool-spline",
@@ -8,12 +8,16 @@ const BUTTONS = {
   e: "tool-erase",
   n: "not-visible",
   v: "view",
+  c: "propose-carried",
+  b: "propose-interpolated",
+  m: "propose-model",
+  u: "unusable",
   0: "fit",
   " ": "play",
   arrowleft: "step-back",
   arrowright: "step-on",
   escape: "to-frame",
-  enter: "finish-spline",
+  enter: "finish-spline go-on",
   delete: "clear",
   backspace: "clear",
   pageup: "previous-case",
@@ -42,9 +46,10 @@ export function listenToKeys(hideOutlines) {
       return;
     const name = event.ctrlKey || event.metaKey ? `ctrl+${event.shiftKey ? "shift+" : ""}${key}` : key;
     if (name === "h") return hideOutlines(true);
-    const button = document.getElementById(/^[1-9]$/.test(name) ? `structure-${name}` : (BUTTONS[name] ?? ""));
-    if (!button) return;
+    const ids = /^[1-9]$/.test(name) ? `structure-${name}` : (BUTTONS[name] ?? "");
+    const buttons = ids.split(" ").flatMap((id) => document.getElementById(id) ?? []);
+    if (!buttons.length) return;
     event.preventDefault();
-    if (!button.hidden && (!event.repeat || key.startsWith("arrow"))) button.click();
+    if (!event.repeat || key.startsWith("arrow")) buttons.find((button) => !button.hidden)?.click();
   });
 }

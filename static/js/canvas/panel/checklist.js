@@ -1,5 +1,5 @@
 /** The list of structures, and the prompt above the picture. */
-/** @import { Room } from "../room.js" */
+/** @import { DrawingRoom } from "../drawing_room.js" */
 /** @import { Store } from "../store.js" */
 /** @import { Answer, Outline, Reading, Structure } from "../types.js" */
 import { byId, make, setText } from "../../dom.js";
@@ -18,7 +18,8 @@ const sizes = new WeakMap();
  */
 function sizeText(outlines, { geometry }, reading, area) {
   const spacing = reading.spacing_mm;
-  if (!spacing) return "";
+  if (reading.sizes === "hidden") return "";
+  if (!spacing) return reading.sizes && geometry === "area" ? `${area().toFixed(0)} pixels` : "";
   return geometry === "area"
     ? `${(area() * spacing[0] * spacing[1]).toFixed(1)} mm²`
     : `${lineLength(outlines, reading, spacing).toFixed(1)} mm`;
@@ -43,6 +44,7 @@ function sizeOf(answer, structure, reading) {
  */
 function stateText(store, structure) {
   const answer = store.answer(structure.key);
+  if (store.proposed === structure.key) return "Proposed, not saved";
   if (answer.state === "not_visible") return "✓ Not visible";
   if (answer.state === "unanswered")
     return `${structure.required ? "To do" : "Optional"}: ${structure.geometry === "area" ? "outline" : "line"}`;
@@ -50,7 +52,7 @@ function stateText(store, structure) {
   return ["✓ Drawn", parts, sizeOf(answer, structure, store.reading)].filter(Boolean).join(" · ");
 }
 
-/** @param {Room} room */
+/** @param {DrawingRoom} room */
 function promptText(room) {
   const { store, cine, toolbox } = room.open;
   const { name, geometry } = store.structure();
@@ -59,11 +61,12 @@ function promptText(room) {
   if (toolbox.tool === "erase") return "Touch an outline to erase it";
   if (toolbox.tool === "adjust") return "Drag any point of an outline";
   if (toolbox.tool === "spline") return `Tap points ${geometry === "area" ? "round" : "along"}: ${name}`;
+  if (store.proposed === store.selected) return `Accept or correct: ${name}`;
   if (store.answer().state !== "drawn") return `Draw ${geometry === "area" ? "round" : "along"}: ${name}`;
   return `Correct or add to: ${name}`;
 }
 
-/** @param {Room} room */
+/** @param {DrawingRoom} room */
 export function checklist(room) {
   const list = byId("checklist");
   /** @type {Store | null} */
@@ -105,7 +108,8 @@ export function checklist(room) {
       row.ariaPressed = String(structure.key === store.selected);
       if (structure.key === store.selected && revealed !== store.selected) row.scrollIntoView({ block: "nearest" });
       setText(state, stateText(store, structure));
-      state.className = store.answer(structure.key).state === "unanswered" ? "" : "answered";
+      state.className =
+        store.answer(structure.key).state === "unanswered" || store.proposed === structure.key ? "" : "answered";
     });
     revealed = store.selected;
     byId("prompt").style.setProperty("--colour", room.canDraw ? store.structure().colour : "transparent");

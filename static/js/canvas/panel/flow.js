@@ -1,4 +1,5 @@
-/** Moving through the study: instructions, the list of cases, the comment and submitting. */
+/** Moving through the study: the list of cases, the comment and submitting. */
+/** @import { DrawingRoom } from "../drawing_room.js" */
 /** @import { Room } from "../room.js" */
 import { byId, make, setText } from "../../dom.js";
 import { ask, say } from "./messages.js";
@@ -8,25 +9,26 @@ import { fingerDraws } from "./view.js";
 const SETTLE_MS = 600;
 
 /**
- * @param {Room} room
- * @param {{study: string, briefed: boolean}} seat
+ * A resting hand can look exactly like a finger, and what is locked cannot be taken back.
+ * @param {DrawingRoom} room
+ * @param {string} title
+ * @param {string} yes
  */
-export function flow(room, { study, briefed }) {
+export async function isMeant(room, title, yes) {
+  if (room.pointers.lastPress !== "touch" || fingerDraws()) return true;
+  return (await ask({ title, text: "It will then be locked.", choices: { no: "Not yet", yes } })) === "yes";
+}
+
+/** @param {Room} room */
+export function flow(room) {
   const { cases } = room;
-  const [help, list, comment] = ["help", "cases", "comment"].map((name) => byId(`${name}-dialog`, HTMLDialogElement));
+  const [list, comment] = ["cases", "comment"].map((name) => byId(`${name}-dialog`, HTMLDialogElement));
   const [submit, text] = [byId("submit", HTMLButtonElement), byId("comment-text", HTMLTextAreaElement)];
   const steps = /** @type {const} */ ([
     ["previous-case", -1],
     ["next-case", 1],
   ]);
   let submittedAt = -Infinity;
-
-  byId("help").onclick = () => help.showModal();
-  if (!briefed) {
-    help.showModal();
-    // If this does not arrive, the instructions are shown once more.
-    help.onclose = () => room.server.send(`/studies/${study}/briefed`, { method: "POST" }).catch(() => {});
-  }
 
   for (const [id, step] of steps)
     byId(id).onclick = () => room.goTo((cases.beside(room.reading.id, step) ?? room.reading).id);
@@ -60,15 +62,7 @@ export function flow(room, { study, briefed }) {
       store.select(store.missing[0].key);
       return say(`Draw, or mark as not visible: ${store.missing.map(({ name }) => name).join(", ")}`, "bad");
     }
-    // A resting hand can look exactly like a finger, and a submitted case cannot be taken back.
-    if (room.pointers.lastPress === "touch" && !fingerDraws()) {
-      const question = {
-        title: "Submit this case?",
-        text: "It will then be locked.",
-        choices: { no: "Not yet", yes: "Yes, submit" },
-      };
-      if ((await ask(question)) !== "yes") return;
-    }
+    if (!(await isMeant(room, "Submit this case?", "Yes, submit"))) return;
     const finished = await room.submit();
     submittedAt = performance.now();
     if (!finished) return;

@@ -1,7 +1,8 @@
 /** Saying truthfully whether the work is saved, and asking what to do when the server will not take it. */
-/** @import { Room } from "../room.js" */
+/** @import { DrawingRoom, Places } from "../drawing_room.js" */
 /** @import { Entry } from "../sync/outbox.js" */
 /** @import { Answer, Outline } from "../types.js" */
+/** @typedef {DrawingRoom & Places} Room */
 import { byId, contextOf, make, setText } from "../../dom.js";
 import { outlinesOf } from "../geometry/shapes.js";
 import { paintShapes } from "../render/outlines.js";
@@ -83,14 +84,9 @@ export async function askToSignIn({ sync }) {
  */
 async function settle(room, entry) {
   const { refusal, body } = entry;
-  const structure = room.cases.all
-    .find(({ id }) => id === entry.case)
-    ?.structures.find(({ key }) => key === entry.structure);
-  const subject = `${structure?.name ?? "Your comment"}, ${room.cases.nameOf(entry.case).toLowerCase()}`;
-  const still = await room.cases.load(entry.case).then(
-    (loaded) => loaded.still,
-    () => null,
-  );
+  const structure = room.structuresOf(entry.case).find(({ key }) => key === entry.structure);
+  const subject = `${structure?.name ?? "Your comment"}, ${room.nameOf(entry.case).toLowerCase()}`;
+  const still = await room.server.still(entry.case).catch(() => null);
   /** @type {Record<string, Answer | {text: string}>} */
   const versions = refusal?.theirs
     ? { "The other version": refusal.theirs, "This version": body }
@@ -119,9 +115,9 @@ async function settle(room, entry) {
   );
   const isSettled = choice === "send" || choice === "discard";
   if (isSettled) await room.sync.settle(entry, choice);
-  if (entry.case !== room.reading.id) return;
-  byId("comment-dialog", HTMLDialogElement).close(); // Its text may no longer be the one that stands.
-  await room.refresh(isSettled).catch(() => (isSettled ? room.goTo(entry.case) : undefined));
+  // The comment's text may no longer be the one that stands.
+  if (entry.case === room.reading.id) byId("comment-dialog", HTMLDialogElement).close();
+  await room.afterRefusal(entry.case, isSettled);
 }
 
 /** @type {(caption: string, content: Node | string) => Node} */

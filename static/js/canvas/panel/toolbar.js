@@ -1,5 +1,5 @@
 /** The tool buttons, and the buttons under the checklist. */
-/** @import { Room } from "../room.js" */
+/** @import { DrawingRoom } from "../drawing_room.js" */
 import { byId } from "../../dom.js";
 import { listenToKeys } from "../input/keys.js";
 
@@ -11,7 +11,7 @@ const button = (id) => byId(id, HTMLButtonElement);
 /** @param {boolean} hidden */
 const hideOutlines = (hidden) => void byId("stage").classList.toggle("bare", hidden);
 
-/** @param {Room} room */
+/** @param {DrawingRoom} room */
 export function toolbar(room) {
   /** @type {Record<string, () => void>} */
   const edits = {

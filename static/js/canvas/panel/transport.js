@@ -1,5 +1,5 @@
 /** The clip's controls. */
-/** @import { Room } from "../room.js" */
+/** @import { DrawingRoom } from "../drawing_room.js" */
 import { byId, setText } from "../../dom.js";
 
 const SPEEDS = /** @type {const} */ ([
@@ -8,7 +8,7 @@ const SPEEDS = /** @type {const} */ ([
   [0.25, "¼×"],
 ]);
 
-/** @param {Room} room */
+/** @param {DrawingRoom} room */
 export function transport(room) {
   const scrub = byId("scrub", HTMLInputElement);
   let [speed, loop] = [0, true];

@@ -101,6 +101,7 @@ function paintLabel(context, points, label, colour, scale) {
   context.save();
   context.translate(...points.reduce((top, point) => (point[1] < top[1] ? point : top)));
   context.scale(1 / scale, 1 / scale);
+  context.setLineDash([]);
   const badge = new Path2D();
   badge.arc(0, -14, 9, 0, 2 * Math.PI);
   Object.assign(context, { fillStyle: "#14191e", strokeStyle: colour, lineWidth: 1.5 });

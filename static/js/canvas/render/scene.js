@@ -54,6 +54,7 @@ export class Scene {
     const context = this.viewport.begin(byId("outlines", HTMLCanvasElement));
     store?.reading.structures.forEach(({ key, colour }, index) => {
       const look = { colour, label: String(index + 1), selected: key === store.selected, scale: this.viewport.scale };
+      context.setLineDash(key === store.proposed ? [7 / look.scale] : []);
       paintShapes(context, store.shown(key).shapes, look);
     });
   }

@@ -44,7 +44,7 @@ export class Activity {
       this.#owed.delete(caseId);
       const json = { seconds: Math.min(seconds, 3600) };
       this.server
-        .send(`/cases/${caseId}/activity`, { method: "POST", json, keepalive: true })
+        .send(`${this.server.rootOf(caseId)}/activity`, { method: "POST", json, keepalive: true })
         .catch(() => this.#owed.set(caseId, (this.#owed.get(caseId) ?? 0) + seconds));
     }
   }

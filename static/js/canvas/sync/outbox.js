@@ -1,5 +1,5 @@
 /** Saves that the server has not acknowledged, kept in IndexedDB so that they outlive the page. */
-/** @import { Answer, Source, Stored } from "../types.js" */
+/** @import { Edit, Stored } from "../types.js" */
 
 /**
  * @typedef {object} Entry
@@ -8,7 +8,7 @@
  * @property {number} at
  * @property {string} case
  * @property {string | null} structure Null for the case's comment.
- * @property {Answer & {source: Source} | {text: string}} body
+ * @property {Edit | {text: string}} body
  * @property {number} base The revision that it was drawn on top of.
  * @property {string[]} follows Earlier entries that it replaced, any of which may have reached the server.
  * @property {{reason: string, stale: boolean, theirs: Stored | null}} [refusal]

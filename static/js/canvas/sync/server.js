@@ -16,12 +16,20 @@ export class Server {
   }
 
   /**
+   * What the addresses of a case's pictures and answers start with.
+   * @param {string} caseId
+   */
+  rootOf(caseId) {
+    return `/cases/${caseId}`;
+  }
+
+  /**
    * Where an answer is saved.
    * @param {string} caseId
    * @param {string | null} structure Null for the comment.
    */
   pathOf(caseId, structure) {
-    return `/cases/${caseId}/${structure ? `annotations/${structure}` : "comment"}`;
+    return `${this.rootOf(caseId)}/${structure ? `annotations/${structure}` : "comment"}`;
   }
 
   /**
@@ -56,6 +64,6 @@ export class Server {
 
   /** @param {string} id */
   async still(id) {
-    return bitmapOf(await this.send(`/cases/${id}/frame.png`, { signal: null }));
+    return bitmapOf(await this.send(`${this.rootOf(id)}/frame.png`, { signal: null }));
   }
 }

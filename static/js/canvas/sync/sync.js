@@ -1,5 +1,5 @@
 /** From an edit to the server: into the outbox first, then sent until it is acknowledged or refused. */
-/** @import { Answer, Reading, Source, Stored } from "../types.js" */
+/** @import { Answer, Edit, Reading, Stored } from "../types.js" */
 /** @import { Entry, Outbox } from "./outbox.js" */
 /** @import { Server } from "./server.js" */
 /** @typedef {"saved" | "saving" | "offline" | "signed_out" | "refused"} SaveState */
@@ -101,7 +101,7 @@ export class Sync extends EventTarget {
   /**
    * @param {string} caseId
    * @param {string | null} structure
-   * @param {Answer & {source: Source} | {text: string}} body
+   * @param {Edit | {text: string}} body
    */
   save(caseId, structure, body) {
     const slot = slotOf(caseId, structure);

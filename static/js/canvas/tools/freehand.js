@@ -55,7 +55,9 @@ function meaningsOf(desk, stroke) {
   const isSlip =
     geometry === "area" && isWideOpen(stroke) && lengthOf(stroke) * viewport.scale < SHORTEST_OPEN_OUTLINE_PX;
   const change = asRepair(shapes, stroke, reach, store.reading) ?? (isSlip ? null : asHole(shapes, stroke, reach));
-  const meanings = [change, isSlip ? null : asNewPart(shapes, geometry, stroke)].flatMap((each) =>
+  // An outline drawn away from a proposal takes its place.
+  const kept = store.proposed === key ? [] : shapes;
+  const meanings = [change, isSlip ? null : asNewPart(kept, geometry, stroke)].flatMap((each) =>
     each ? [{ ...each, key }] : [],
   );
 

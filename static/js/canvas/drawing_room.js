@@ -1,0 +1,102 @@
+/** What every room has: a stage on which one frame at a time is drawn, and the outbox behind it. */
+/** @import { Cine } from "./cine.js" */
+/** @import { Store } from "./store.js" */
+/** @import { Server } from "./sync/server.js" */
+/** @import { Sync } from "./sync/sync.js" */
+/** @import { ToolName } from "./tools/toolbox.js" */
+/** @import { Structure } from "./types.js" */
+import { byId, messageOf } from "../dom.js";
+import { RequestError } from "../http.js";
+import { Pointers } from "./input/pointers.js";
+import { offer, say } from "./panel/messages.js";
+import { fingerDraws, notePen } from "./panel/view.js";
+import { Ink } from "./render/ink.js";
+import { Scene } from "./render/scene.js";
+import { Activity } from "./sync/activity.js";
+import { Toolbox } from "./tools/toolbox.js";
+import { Viewport } from "./viewport.js";
+
+/**
+ * What a room adds, so that a refused save can be explained and put right.
+ * @typedef {object} Places
+ * @property {(id: string) => string} nameOf
+ * @property {(id: string) => Structure[]} structuresOf
+ * @property {(id: string, isSettled: boolean) => Promise<void>} afterRefusal
+ */
+
+/** The prompt sits here, above the picture. */
+const HEADROOM_PX = 48;
+
+/** Emits "change" whenever anything that the panels show may have changed, and "signed-out". */
+export class DrawingRoom extends EventTarget {
+  submitting = false;
+  /** Set by the room's own constructor. */
+  open = /** @type {{store: Store, cine: Cine, toolbox: Toolbox}} */ ({});
+
+  /** @param {{server: Server, sync: Sync}} services */
+  constructor({ server, sync }) {
+    super();
+    this.server = server;
+    this.sync = sync;
+    this.activity = new Activity(server);
+    this.viewport = new Viewport(byId("canvas"), HEADROOM_PX);
+    this.scene = new Scene(this.viewport);
+    this.ink = new Ink(byId("canvas", HTMLCanvasElement), this.viewport);
+    this.pointers = new Pointers(this.viewport, {
+      begin: (start, source, eraser) => {
+        if (this.canDraw) return this.open.toolbox.begin(start, source, eraser);
+        if (source === "pen") say(this.whyNotDraw);
+        return null;
+      },
+      fingerDraws,
+      onPen: notePen,
+      onIdle: this.changed,
+    });
+    sync.addEventListener("change", this.changed);
+  }
+
+  changed = () => void this.dispatchEvent(new Event("change"));
+
+  get reading() {
+    return this.open.store.reading;
+  }
+
+  get canDraw() {
+    return this.open.cine.isOnStill && !this.reading.locked && !this.submitting;
+  }
+
+  /** @returns {string} */
+  get whyNotDraw() {
+    return this.reading.locked ? "This case is locked." : "You can draw only on the marked frame.";
+  }
+
+  /**
+   * @param {Store} store
+   * @param {ToolName} tool
+   */
+  toolboxFor(store, tool) {
+    return new Toolbox({ store, viewport: this.viewport, ink: this.ink, say, offer }, tool);
+  }
+
+  /**
+   * Throws unless the server has everything that was drawn there.
+   * @param {string} id
+   */
+  async requireSaved(id) {
+    await this.sync.flush();
+    if (!this.sync.entries.some((entry) => entry.case === id)) return;
+    if (this.sync.state === "signed_out") throw new RequestError(401);
+    throw new Error(
+      this.sync.state === "refused" ? "Tap the red notice above." : "It can be once you are online again.",
+    );
+  }
+
+  /**
+   * @param {string} what
+   * @param {unknown} error
+   */
+  explain(what, error) {
+    if (error instanceof RequestError && error.status === 401) this.dispatchEvent(new Event("signed-out"));
+    else say(`${what} ${messageOf(error)}`.trim(), "bad");
+  }
+}

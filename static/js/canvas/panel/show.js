@@ -1,0 +1,38 @@
+/** Putting a room on the screen, and keeping its panels up to date. */
+/** @import { DrawingRoom, Places } from "../drawing_room.js" */
+import { byId, oncePerFrame } from "../../dom.js";
+import { checklist } from "./checklist.js";
+import { saveState } from "./save_state.js";
+import { toolbar } from "./toolbar.js";
+import { transport } from "./transport.js";
+
+/**
+ * @param {DrawingRoom & Places} room
+ * @param {...(() => void)} own The updates of the panels that only this room has.
+ */
+export function showRoom(room, ...own) {
+  const panels = [toolbar(room), checklist(room), transport(room), ...own];
+  const paint = () => panels.forEach((update) => update());
+  // Whether work is saved is never shown late, not even by a frame.
+  const showSaveState = saveState(room);
+  room.addEventListener("change", showSaveState);
+  room.addEventListener("change", oncePerFrame(paint));
+  paint();
+  showSaveState();
+  byId("canvas").classList.remove("loading");
+  byId("room").inert = false;
+  void room.sync.flush();
+}
+
+/**
+ * The instructions open by themselves until they have been read.
+ * @param {DrawingRoom} room
+ */
+export function offerInstructions(room) {
+  const [help, { study, briefed }] = [byId("help-dialog", HTMLDialogElement), byId("room").dataset];
+  byId("help").onclick = () => help.showModal();
+  if (briefed !== undefined) return;
+  help.showModal();
+  // If this does not arrive, the instructions are shown once more.
+  help.onclose = () => room.server.send(`/studies/${study}/briefed`, { method: "POST" }).catch(() => {});
+}
