@@ -2,7 +2,6 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import stdtrit
 
 Floats = NDArray[np.float64]
 
@@ -18,6 +17,8 @@ def half_width(subject_means: Floats, without_each_expert: Floats) -> float:
     if variance < 1e-24:
         return 0.0
     freedom = variance**2 / (from_subjects**2 / (subjects - 1) + from_experts**2 / (experts - 1))
+    from scipy.special import stdtrit  # Keeps SciPy out of the web process.
+
     return float(stdtrit(freedom, 0.975) * np.sqrt(variance))
 
 

@@ -4,12 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import av
 import numpy as np
-from av.video.reformatter import VideoReformatter
 
 from app.imaging.stills import Picture
+
+if TYPE_CHECKING:  # FFmpeg takes 20 MB, so it is loaded by the first frame that is asked for.
+    import av
 
 TIME_BASE = Fraction(1, 90_000)
 # What browsers play. It is the canonical copy too, unless there is an exact one beside it.
@@ -28,10 +30,12 @@ class Upright:
     """From a decoded frame to the picture that everyone sees, which is this wide and high."""
 
     def __init__(self, width: int, height: int, turns: int) -> None:
+        from av.video.reformatter import VideoReformatter
+
         self._width, self._height = (height, width) if turns % 2 else (width, height)
         self._turns, self._converter = turns, VideoReformatter()
 
-    def __call__(self, frame: av.VideoFrame) -> Picture:
+    def __call__(self, frame: "av.VideoFrame") -> Picture:
         # H.264 pads an odd side with one line. Any other difference in width is of pixels that are not square.
         is_padded = self._width % 2 and frame.width == self._width + 1
         rgb = self._converter.reformat(frame, frame.width if is_padded else self._width, format="rgb24", threads=1)
@@ -52,6 +56,8 @@ class StoredClip:
 
     def frames(self, indices: Sequence[int]) -> Iterator[Picture]:
         """The indices rise."""
+        import av
+
         upright = Upright(self.width, self.height, self.turns)
         with av.open(str(self.path), format=self.path.suffix[1:]) as container:
             stream = container.streams.video[0]
@@ -73,7 +79,7 @@ class StoredClip:
         raise LookupError(f"{self.path} has no frame at timestamp {wanted[-1]}")
 
 
-def _decoded_from_before(container: av.container.InputContainer, latest: int | None) -> Iterator[av.VideoFrame]:
+def _decoded_from_before(container: "av.container.InputContainer", latest: int | None) -> Iterator["av.VideoFrame"]:
     """Nothing, if the seek landed later than `latest`."""
     for count, packet in enumerate(container.demux(container.streams.video[0])):
         if count == 0 and latest is not None and (packet.pts is None or packet.pts > latest or not packet.is_keyframe):

@@ -8,9 +8,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFilter
-from scipy.ndimage import gaussian_filter
 
-from app.imaging.encoding import clip_writer
 from app.imaging.stills import Picture
 
 WIDTH, HEIGHT, FRAMES, RATE = 640, 480, 24, 12
@@ -47,6 +45,8 @@ class Phantom:
         shape = (HEIGHT, WIDTH + 2 * MARGIN)
 
         def noise(down: float, across: float) -> NDArray[np.float32]:
+            from scipy.ndimage import gaussian_filter  # Keeps SciPy out of an idle server.
+
             field = gaussian_filter(random.standard_normal(shape, np.float32), (down, across), truncate=2.5)
             return field / field.std()
 
@@ -71,6 +71,8 @@ class Phantom:
     def write(self, path: Path) -> list[float]:
         """Write the clip and return its frames' times."""
         times = [frame / RATE for frame in range(FRAMES)]
+        from app.imaging.encoding import clip_writer  # Keeps FFmpeg out of an idle server.
+
         with clip_writer(path) as write:
             for frame, seconds in enumerate(times):
                 write(seconds, self.picture(frame))

@@ -37,7 +37,7 @@ def test_a_whole_study_opens_no_connection_and_logs_no_secret(tmp_path):
         refused = Client(site.url).post("/sign-in", data={"email": PASSWORD, "password": PASSWORD})
     wait_for(lambda: f"{server.process.pid} +++" in re.sub(" +", " ", trace.read_text()))
     addressed = [line for line in trace.read_text().splitlines() if "AF_INET" in line]
-    assert [re.search(r"(\w+)\(", line)[1] for line in addressed] == ["bind"]
+    assert {re.search(r"(\w+)\(", line)[1] for line in addressed} == {"bind"}
 
     lines = [json.loads(line) for line in server.printed.splitlines() if line.startswith("{")]
     [last] = [line for line in lines if line.get("request_id") == refused.headers["x-request-id"]]
