@@ -60,7 +60,7 @@ def set_up(desk, files):
     clip = page.get_by_role("row", name="of 164")
     expect(clip).to_contain_text("164 of 164")
     clip.get_by_role("link", name="Frame and scale").click()
-    page.get_by_label("Region").select_option("Lung")
+    page.get_by_role("combobox", name="Region").select_option("Lung")
     page.get_by_label("Frame to annotate", exact=True).fill("99")
     desk.press("Save")
     expect(clip).to_contain_text("100 of 164")

@@ -3,14 +3,14 @@
 import csv
 import hashlib
 import io
-import sqlite3
-from contextlib import closing
 
 import pytest
 from sqlalchemy import create_engine
 from sqlalchemy.orm import Session
 
+from app.context import Context
 from app.db import Base
+from app.settings import Settings
 from app.tables import Event
 from tests.support.site import NOT_VISIBLE, PASSWORD, PROTOCOL, Client, drawn, ok
 from tests.support.studies import box, report_of, row, summary
@@ -36,6 +36,18 @@ def log(study, **search):
     return list(
         csv.DictReader(io.StringIO(ok(study.coordinator.get(f"/studies/{study.id}/log.csv", params=search)).text))
     )
+
+
+def stored_rows(server, *marks):
+    """Those of any table that hold one of the marks, as text."""
+    database = {
+        name: server.environment.get(f"SONACCORD_{name.upper()}") for name in ("database_url", "database_password")
+    }
+    engine = Context.attach(Settings(data=server.data, **database)).engine
+    with engine.connect() as connection:
+        rows = [str(tuple(row)) for table in Base.metadata.sorted_tables for row in connection.execute(table.select())]
+    engine.dispose()
+    return "\n".join(row for row in rows if any(mark in row for mark in marks))
 
 
 @pytest.fixture(scope="module")
@@ -104,10 +116,7 @@ def test_exclusion_shows_in_the_accounting_and_erasure_keeps_the_drawings(site, 
     ok(panel.page(f"/seats/{third.seat['id']}/erase"))
     report = panel.report()
     assert (report["summaries"], report["people"]["erased"], report["people"]["centres"]) == (before["summaries"], 1, 3)
-    with closing(sqlite3.connect(site.server.data / "sonaccord.sqlite")) as database:
-        stored = "\n".join(
-            line for line in database.iterdump() if panel.id in line or "Signed, " in line or third.email in line
-        )
+    stored = stored_rows(site.server, panel.id, "Signed, ", third.email)
     assert [text in stored for text in ("Person Y", third.email, "Centre 2", "expert 2", "Person X")] == [False] * 4 + [
         True
     ]
