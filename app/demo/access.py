@@ -80,7 +80,8 @@ def _issue(session: Session) -> DemoAccess:
         expert = add_seat(session, member, kind="expert", name="Demo expert")
         give_seat(session, expert, session.get_one(User, EXPERT))
         expert.briefed_at = expert.enrolled_at = expert.consented_at = now()
-        expert.consent = protocol_of(study).panel.consent
+        rules = protocol_of(study).panel
+        expert.consent, expert.qualifications = rules.consent, [each.key for each in rules.qualifications]
         for practice in session.scalars(select(Case).where(Case.study_id == study.id, Case.practice)).all():
             lock_reading(session, expert, practice).submitted_at = now()
     device = session.scalar(seats.where(Rater.name == DEVICE)) or add_seat(session, member, kind="device", name=DEVICE)

@@ -41,7 +41,7 @@ def log(study, **search):
 def stored_rows(server, *marks):
     """Those of any table that hold one of the marks, as text."""
     database = {
-        name: server.environment.get(f"SONACCORD_{name.upper()}") for name in ("database_url", "database_password")
+        name: server.settings.get(f"SONACCORD_{name.upper()}") for name in ("database_url", "database_password")
     }
     engine = Context.attach(Settings(data=server.data, **database)).engine
     with engine.connect() as connection:
