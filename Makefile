@@ -5,6 +5,7 @@ BIN := .venv/bin
 .PHONY: install demo test lint format bench
 
 install: .venv/.has-test $(addprefix .venv/.has-,$(shell echo "$(EXTRAS)" | tr , ' ')) .venv/.compiled
+	@$(BIN)/python -m compileall -q app
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

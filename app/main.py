@@ -1,6 +1,6 @@
 """The server: every feature's routes and jobs in one application."""
 
-from asyncio import to_thread
+from asyncio import Semaphore, to_thread
 from collections.abc import AsyncIterator
 from contextlib import ExitStack, asynccontextmanager
 
@@ -53,6 +53,7 @@ import app.transfer.api
 import app.transfer.pages
 from app import __version__, bundled
 from app.context import Context
+from app.db import is_sqlite
 from app.jobs.attempt import Handler
 from app.jobs.workers import QUEUES, running_jobs
 from app.measurements.by_model import measure_with_models
@@ -64,7 +65,6 @@ from app.reports.scorer import Scorer
 from app.scans.jobs import ingest_batch
 from app.scans.uploads import sort_drop
 from app.sweeps.inter_observer import fill_sub_study
-from app.transfer.jobs import JOBS as TRANSFER_JOBS
 from app.web.guard import MAX_BODY_BYTES, Guard
 from app.web.observing import Observed
 from app.web.problems import handle_problems
@@ -123,7 +123,6 @@ JOBS: dict[str, Handler] = {
     "sub_study": fill_sub_study,
     "model_areas": measure_with_models,
     **MODEL_JOBS,
-    **TRANSFER_JOBS,
 }
 
 
@@ -157,6 +156,7 @@ def create_api(context: Context) -> FastAPI:
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     server.state.context, server.state.scorer = context, scorer
+    server.state.writers = Semaphore(1 if is_sqlite(context.engine) else 8)
     handle_problems(server)
     for feature in FEATURES:
         server.include_router(feature.router)

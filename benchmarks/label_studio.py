@@ -41,7 +41,9 @@ def label_studio(program: str) -> Iterator[tuple[int, str, Callable[[list[list[f
             headers = {"Authorization": f"Token {token}"}
             client = httpx.Client(base_url=f"http://127.0.0.1:{port}/api", headers=headers, trust_env=False, timeout=60)
             wait_for(lambda: _answers(client), 300)
-            project = client.post("projects/", json={"title": "Bench", "label_config": LABELS}).raise_for_status().json()
+            project = (
+                client.post("projects/", json={"title": "Bench", "label_config": LABELS}).raise_for_status().json()
+            )
             task = {"project": project["id"], "data": {"image": "/none.png"}}
             tasks = [client.post("tasks/", json=task).raise_for_status().json()["id"] for _ in range(30)]
 

@@ -1,8 +1,19 @@
 """What a caller is to a study. A study that they have no part in is not found."""
 
 from dataclasses import dataclass
+from typing import Any
 
-from sqlalchemy import ColumnElement, Select, exists, false, literal, or_, select, true
+from sqlalchemy import (
+    Boolean,
+    Select,
+    String,
+    bindparam,
+    exists,
+    func,
+    literal,
+    or_,
+    select,
+)
 from sqlalchemy.orm import Session, aliased
 
 from app.access.credentials import Caller
@@ -37,27 +48,32 @@ class AssessorMember(Member):
     assessor: Rater
 
 
-def memberships(caller: Caller, *, deleted: bool = False) -> Select[Study, Rater, bool]:
-    """Every study that the caller has a part in. An admin coordinates them all; a seat that was left gives none."""
-    coordinates: ColumnElement[bool]
-    has_a_seat: ColumnElement[bool]
-    if caller.user is None:
-        holds, coordinates, has_a_seat = Rater.id == caller.device_id, false(), false()
-    else:
-        holds = (Rater.user_id == caller.user.id) & Rater.kind.in_(DRAWING_KINDS) & Rater.departure.is_(None)
-        has_a_seat = exists().where(
-            _ANY_SEAT.study_id == Study.id, _ANY_SEAT.user_id == caller.user.id, _ANY_SEAT.departure.is_(None)
-        )
-        is_coordinator = exists().where(Coordinator.study_id == Study.id, Coordinator.user_id == caller.user.id)
-        coordinates = literal(True) if caller.user.is_admin else is_coordinator
+def _memberships() -> Select[Study, Rater, bool]:
+    """Every study that a caller has a part in. An admin coordinates them all; a seat that was left gives none."""
+    user, device, only_study = (bindparam(name, type_=String) for name in ("user", "device", "only_study"))
+    draws = (Rater.user_id == user) & Rater.kind.in_(map(literal, DRAWING_KINDS)) & Rater.departure.is_(None)
+    has_a_seat = exists().where(
+        _ANY_SEAT.study_id == Study.id, _ANY_SEAT.user_id == user, _ANY_SEAT.departure.is_(None)
+    )
+    is_coordinator = exists().where(Coordinator.study_id == Study.id, Coordinator.user_id == user)
+    coordinates = or_(bindparam("is_admin", type_=Boolean), is_coordinator)
     return (
         select(Study, Rater, coordinates.label("coordinates"))
         .select_from(Study)
-        .outerjoin(Rater, (Rater.study_id == Study.id) & holds)
-        .where(or_(Rater.id.is_not(None), coordinates, has_a_seat))
-        .where(Study.deleted_at.is_not(None) if deleted else Study.deleted_at.is_(None))
-        .where(Study.id == caller.only_study if caller.only_study else true())
+        .outerjoin(Rater, (Rater.study_id == Study.id) & (draws | (Rater.id == device)))
+        .where(or_(Rater.id.is_not(None), coordinates, has_a_seat), Study.id == func.coalesce(only_study, Study.id))
     )
+
+
+# Built once: every request runs one, and building it takes longer than running it.
+_STANDING = _memberships().where(Study.deleted_at.is_(None))
+_OF_STUDY = _STANDING.where(Study.id == bindparam("id"))
+_OF_CASE = _STANDING.add_columns(Case).join(Case, Case.study_id == Study.id).where(Case.id == bindparam("id"))
+
+
+def _who(caller: Caller) -> dict[str, Any]:
+    user_id, is_admin = (caller.user.id, caller.user.is_admin) if caller.user else (None, False)
+    return {"user": user_id, "is_admin": is_admin, "device": caller.device_id, "only_study": caller.only_study}
 
 
 def seat_of_kind(session: Session, member: Member, kind: str) -> Rater | None:
@@ -68,21 +84,21 @@ def seat_of_kind(session: Session, member: Member, kind: str) -> Rater | None:
     return session.scalar(held.where(Rater.departure.is_(None)))
 
 
-def all_memberships(session: Session, caller: Caller) -> list[Member]:
-    rows = session.execute(memberships(caller).order_by(Study.created_at.desc()))
+def all_memberships(session: Session, caller: Caller, *, deleted: bool = False) -> list[Member]:
+    query = _memberships().where(Study.deleted_at.is_not(None)) if deleted else _STANDING
+    rows = session.execute(query.order_by(Study.created_at.desc()), _who(caller))
     return [Member(study, seat, bool(coordinates), caller.user) for study, seat, coordinates in rows]
 
 
 def member_of_study(session: Session, caller: Caller, study_id: str) -> Member:
-    row = session.execute(memberships(caller).where(Study.id == study_id)).first()
+    row = session.execute(_OF_STUDY, _who(caller) | {"id": study_id}).first()
     if row is None:
         raise NotFound("There is no such study, or you have no part in it.")
     return Member(row[0], row[1], bool(row[2]), caller.user)
 
 
 def member_of_case(session: Session, caller: Caller, case_id: str) -> CaseMember:
-    query = memberships(caller).add_columns(Case).join(Case, Case.study_id == Study.id).where(Case.id == case_id)
-    row = session.execute(query).first()
+    row = session.execute(_OF_CASE, _who(caller) | {"id": case_id}).first()
     # Until a study opens its frames can still change, so raters cannot have them.
     if row is None or ((row[0].state == "draft" or row[3].excluded) and not row[2]):
         raise NotFound("There is no such case, or you have no part in its study.")

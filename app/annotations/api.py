@@ -8,7 +8,7 @@ from app.annotations import queries, readings, rounds, service
 from app.annotations.schemas import Activity, Answers, Cases, Comment, CommentOut, ReadingOut, Save, Saved, Submission
 from app.db import now
 from app.studies.protocol import protocol_of
-from app.web.dependencies import Db
+from app.web.dependencies import Db, InTurn
 
 router = api_router("Annotations")
 
@@ -29,7 +29,7 @@ def list_cases(
 
 
 @router.put("/cases/{case}/annotations/{structure}")
-def save_answer(member: CaseRater, session: Db, structure: str, body: Save) -> Saved:
+def save_answer(member: CaseRater, session: Db, structure: str, body: Save, _: InTurn) -> Saved:
     """Save the caller's own answer. A device may also answer for a group, under the group's key."""
     saved = service.save_answer(session, protocol_of(member.study), member.own_seat, member.case, structure, body)
     session.commit()
@@ -73,7 +73,7 @@ def set_comment(member: CaseRater, session: Db, body: Comment) -> CommentOut:
 
 
 @router.post("/cases/{case}/activity", status_code=204)
-def add_active_time(member: CaseRater, session: Db, body: Activity) -> None:
+def add_active_time(member: CaseRater, session: Db, body: Activity, _: InTurn) -> None:
     readings.add_active_time(session, member.own_seat, member.case, body.seconds)
     session.commit()
 

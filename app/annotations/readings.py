@@ -1,6 +1,6 @@
 """A rater's work on a case as a whole: locking, submitting, reopening."""
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select, update
 from sqlalchemy.orm import Session
 
 from app.access.blinding import frames_shown, record_shown
@@ -16,23 +16,32 @@ from app.tables import Annotation, Case, Rater, Reading, Revision, Study
 from app.tables.annotations import IS_CURRENT
 from app.words import listed
 
+_STATE = select(Study.state).where(Study.id == bindparam("id")).with_for_update(read=True)
+_RAISE_VERSION = (
+    update(Reading)
+    .where(
+        Reading.rater_id == bindparam("seat"), Reading.case_id == bindparam("case"), Reading.round == bindparam("nth")
+    )
+    .values(version=Reading.version + bindparam("step"))
+    .returning(Reading)
+    .execution_options(populate_existing=True, synchronize_session=False)
+)
+
 
 def lock_reading(session: Session, seat: Rater, case: Case, *, affects_scores: bool = True) -> Reading:
     """Make the reading of the seat's present round if need be, and hold off other changes to it until the commit."""
-    locking = (
-        upsert(session, Reading)
-        .values(rater_id=seat.id, case_id=case.id, round=seat.round, version=int(affects_scores))
-        .on_conflict_do_update(
-            index_elements=["rater_id", "case_id", "round"], set_={"version": Reading.version + int(affects_scores)}
-        )
-        .returning(Reading)
+    which = {"seat": seat.id, "case": case.id, "nth": seat.round, "step": int(affects_scores)}
+    if reading := session.scalar(_RAISE_VERSION, which):
+        return reading
+    session.execute(
+        upsert(session, Reading).values(rater_id=seat.id, case_id=case.id, round=seat.round).on_conflict_do_nothing()
     )
-    return session.scalars(locking, execution_options={"populate_existing": True}).one()
+    return session.scalars(_RAISE_VERSION, which).one()
 
 
 def require_open(session: Session, study_id: str) -> None:
     """Asked after the lock is taken, so that nothing slips in behind the study's closing."""
-    if session.scalar(select(Study.state).where(Study.id == study_id).with_for_update(read=True)) != "open":
+    if session.connection().scalar(_STATE, {"id": study_id}) != "open":
         raise Conflict("The study is not open, so its answers are locked.", code="locked")
 
 

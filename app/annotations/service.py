@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from pydantic import BaseModel
-from sqlalchemy import select
+from sqlalchemy import bindparam, insert, select, update
 from sqlalchemy.orm import Session
 
 from app.access.blinding import has_been_shown
@@ -17,6 +17,16 @@ from app.studies.protocol import Protocol
 from app.tables import Annotation, Case, Rater, Revision
 from app.tables.annotations import IS_CURRENT
 from app.words import listed
+
+# Built once and run without the ORM, which halves the cost of a save.
+_CURRENT = (
+    select(Revision.__table__)
+    .join(Annotation, IS_CURRENT)
+    .where(Annotation.reading_id == bindparam("reading"), Annotation.structure == bindparam("structure"))
+)
+_POINT_AT = update(Annotation).where(Annotation.id == bindparam("which"))
+_ADD_ANNOTATION = insert(Annotation).returning(Annotation.id)
+_ADD_REVISION = insert(Revision).values(unblinded=has_been_shown(bindparam("user"), bindparam("frame_hash")))
 
 
 def save_answer(
@@ -40,35 +50,35 @@ def save_answer(
     state, shapes = ("not_visible", "[]") if is_blank else (save.state, SHAPES.dump_json(save.shapes).decode())
 
     reading = lock_reading(session, seat, case)
-    annotation, current = session.execute(
-        select(Annotation, Revision)
-        .join(Revision, IS_CURRENT)
-        .where(Annotation.reading_id == reading.id, Annotation.structure == structure)
-    ).first() or (None, None)
+    connection = session.connection()
+    current = connection.execute(_CURRENT, {"reading": reading.id, "structure": structure}).first()
     number = current.number if current else 0
     if (state, shapes) == ((current.state, current.shapes) if current else ("unanswered", "[]")):
         return Saved(revision=number, state=state)
     require_unlocked(session, reading, case.study_id)
     if save.base_revision not in (None, number):
-        raise stale(save, number, answer_out(seat, reading, structure, current) if current else None)
+        theirs = current and session.get(Revision, (current.annotation_id, number))
+        raise stale(save, number, answer_out(seat, reading, structure, theirs) if theirs else None)
 
-    if annotation is None:
-        annotation = Annotation(reading_id=reading.id, structure=structure, revision=1)
-        session.add(annotation)
-        session.flush()
-    annotation.revision = number + 1
-    session.add(
-        Revision(
-            annotation_id=annotation.id,
-            number=number + 1,
-            state=state,
-            shapes=shapes,
-            source=source or save.source,
-            began_as=began_as or (current and current.began_as),
-            assisted_by=assisted_by or (current and current.assisted_by),
-            save_id=save.save_id,
-            unblinded=has_been_shown(seat.user_id, case.frame_hash) if seat.user_id else False,
-        )
+    if current:
+        connection.execute(_POINT_AT, {"which": (annotation_id := current.annotation_id), "revision": number + 1})
+    else:
+        first = {"reading_id": reading.id, "structure": structure, "revision": 1}
+        annotation_id = connection.scalar(_ADD_ANNOTATION, first)
+    connection.execute(
+        _ADD_REVISION,
+        {
+            "annotation_id": annotation_id,
+            "number": number + 1,
+            "state": state,
+            "shapes": shapes,
+            "source": source or save.source,
+            "began_as": began_as or (current and current.began_as),
+            "assisted_by": assisted_by or (current and current.assisted_by),
+            "save_id": save.save_id,
+            "user": seat.user_id,
+            "frame_hash": case.frame_hash,
+        },
     )
     if seat.kind == "device" and state != "unanswered":
         for other in other_form(protocol, seat, case, structure):

@@ -15,7 +15,6 @@ Kind = Literal[
     "sort",
     "ingest",
     "sample",
-    "transfer",
     "inference",
     "overlay",
     "training",

@@ -23,7 +23,7 @@ from app.tables import Job
 
 # What a worker can be given. Each kind of job has its own DBOS queue, so a long one holds up no other kind.
 QUEUES = {
-    "ingest": ("sort", "ingest", "sample", "transfer", "sub_study"),
+    "ingest": ("sort", "ingest", "sample", "sub_study"),
     "inference": ("inference", "overlay", "model_areas"),
     "scoring": ("freeze",),
     "training": ("training", "fold"),

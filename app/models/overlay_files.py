@@ -13,7 +13,6 @@ from app.geometry.curves import centre_line, pixels_near
 from app.geometry.region import Region, rasterise
 from app.geometry.shapes import Polyline, Shape
 from app.imaging.clips import StoredClip
-from app.imaging.encoding import clip_writer
 from app.storage import Storage
 
 SHAPES_FILE, PATHS_FILE = "shapes.jsonl", "paths.json"
@@ -77,6 +76,8 @@ def render_clip(clip: StoredClip, shapes: Path, colours: Mapping[str, str], targ
 
     lower_priority()
     pictures = clip.frames(range(len(clip.times)))
+    from app.imaging.encoding import clip_writer  # Keeps FFmpeg out of an idle server.
+
     with clip_writer(target) as write:
         for seconds, picture, frame in zip(clip.times, pictures, read_frames(shapes), strict=True):
             regions = {key: region_of(each, clip.width, clip.height) for key, each in frame.items()}

@@ -6,14 +6,14 @@ from sqlalchemy import delete, select, tuple_, update
 from sqlalchemy.orm import Session
 
 from app.access.credentials import Caller
-from app.access.membership import Member, memberships
+from app.access.membership import Member, all_memberships
 from app.access.record import put_on_record, record_on_server
 from app.context import Context
 from app.db import is_sqlite, now
 from app.errors import Conflict, NotFound, Problem
 from app.studies.service import lock_study
 from app.tables import Job, Link, Study
-from app.tables.ownership import of_study
+from app.tables.ownership import of_study, tie_of
 
 ROWS_AT_ONCE = 2000  # Other studies' saves get their turn in between.
 
@@ -35,8 +35,8 @@ def delete_study(session: Session, member: Member, typed_name: str) -> None:
 
 def deleted_studies(session: Session, caller: Caller) -> list[Study]:
     """Those that the caller could bring back."""
-    rows = session.execute(memberships(caller, deleted=True).where(~Study.purging).order_by(Study.deleted_at))
-    return [study for study, _, coordinates in rows if coordinates]
+    members = all_memberships(session, caller, deleted=True)
+    return [member.study for member in members if member.coordinates and not member.study.purging]
 
 
 def find_deleted(session: Session, caller: Caller, study_id: str) -> Study:
@@ -62,19 +62,16 @@ def purge(context: Context, study_id: str) -> None:
         if (name := session.scalar(marking.returning(Study.name))) is None:
             return
         session.commit()
-        *children, studies = (
-            (table, theirs)
-            for table in reversed(Study.metadata.sorted_tables)
-            if (theirs := of_study(table, study_id)) is not None
-        )
-        for table, theirs in children:
-            some = select(*table.primary_key).where(theirs).limit(ROWS_AT_ONCE).correlate(None)
+        # Each before those that it refers to, so the last is the studies' own.
+        *tables, _ = (table for table in reversed(Study.metadata.sorted_tables) if tie_of(table) is not None)
+        for table in tables:
+            some = select(*table.primary_key).where(of_study(table, study_id)).limit(ROWS_AT_ONCE).correlate(None)
             while session.connection().execute(delete(table).where(tuple_(*table.primary_key).in_(some))).rowcount:
                 session.commit()
         session.commit()
         context.storage.delete_folder(study_id)
         shutil.rmtree(context.storage.quarantine(study_id), ignore_errors=True)
-        session.execute(delete(studies[0]).where(studies[1]))
+        session.execute(delete(Study).where(Study.id == study_id))
         record_on_server(session, None, "Purged a study", name)
         session.commit()
         if is_sqlite(context.engine):  # Its old pages would stay in the write-ahead log.

@@ -1,10 +1,11 @@
 """A protocol: the regions, the structures to draw in each, and the instructions."""
 
-from functools import cache
+from functools import cache, lru_cache
 from importlib import resources
 from typing import Any, Self
 
 from pydantic import BaseModel, Field, model_validator
+from pydantic_core import to_json
 
 from app.agreement.questions import AssessedStructure, Questionnaire, Slug
 from app.agreement.study import BodyRegion, Structure, check_structures
@@ -101,7 +102,13 @@ PRACTICE_STRUCTURES = [
 
 
 def protocol_of(study: Study) -> Protocol:
-    return Protocol.model_validate(study.protocol)
+    """Shared between callers, so change only a copy."""
+    return _checked(to_json(study.protocol))
+
+
+@lru_cache(maxsize=64)
+def _checked(text: bytes) -> Protocol:
+    return Protocol.model_validate_json(text)
 
 
 @cache

@@ -14,10 +14,19 @@ async def _context(request: Request) -> Context:
 Ctx = Annotated[Context, Depends(_context)]
 
 
-async def _session(context: Ctx) -> AsyncIterator[Session]:
+async def _session(request: Request) -> AsyncIterator[Session]:
     """Services never commit. A route that writes commits before it answers; anything else is rolled back."""
-    with context.session() as session:
+    with request.app.state.context.session() as session:
         yield session
 
 
 Db = Annotated[Session, Depends(_session, scope="function")]
+
+
+async def _turn(request: Request) -> AsyncIterator[None]:
+    async with request.app.state.writers:
+        yield
+
+
+# For short, frequent writes. They queue here in order, where SQLite would have them sleep and try again at random.
+InTurn = Annotated[None, Depends(_turn, scope="function")]

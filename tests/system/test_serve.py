@@ -1,5 +1,7 @@
 import re
 import ssl
+import subprocess
+import sys
 
 import httpx
 import numpy as np
@@ -41,6 +43,7 @@ def test_an_ingest_that_is_cut_off_finishes_after_a_restart(own_site, how):
         ".mp4",
         ".nut",
         ".png",
+        *[".sha256"] * 4,
     ]
 
 
@@ -75,3 +78,11 @@ def test_tls(tmp_path):
 def test_every_setting_is_documented():
     hosting = (ROOT / "docs/hosting.md").read_text("utf-8")
     assert [name for name in Settings.model_fields if f"SONACCORD_{name.upper()}" not in hosting] == []
+
+
+def test_an_idle_server_has_not_loaded_the_heavy_libraries():
+    loaded = subprocess.check_output(
+        [sys.executable, "-c", "import sys, app.main; print(*sys.modules)"], text=True
+    ).split()
+    heavy = {"alembic", "av", "matplotlib", "numba", "onnxruntime", "pydicom", "scipy", "skimage", "torch"}
+    assert (heavy & set(loaded), "fastapi" in loaded) == (set(), True)

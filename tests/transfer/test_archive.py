@@ -6,7 +6,8 @@ from app.context import Context
 from app.db import Base, new_id
 from app.errors import Problem
 from app.settings import Settings
-from app.transfer.archive.contents import ARCHIVED, LEFT_OUT, archived_tables, points_outside, tie_of
+from app.tables.ownership import tie_of
+from app.transfer.archive.contents import ARCHIVED, LEFT_OUT, archived_tables, points_outside
 from app.transfer.archive.packing import archive_zip
 from app.transfer.archive.restoring import copy_in
 from tests.support.media import noise_png, number_in, numbered, pixels_of, video

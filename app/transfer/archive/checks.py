@@ -21,7 +21,7 @@ from app.studies.protocol import Protocol
 from app.studies.seats import MAX_SEATS
 from app.tables import Annotation, Case, FrozenReport, Job, Rater, Revision, Scan
 from app.tables.annotations import IS_CURRENT
-from app.transfer.archive.contents import of_study
+from app.tables.ownership import of_study
 from app.transfer.archive.rows import Row
 from app.web.fields import Name
 

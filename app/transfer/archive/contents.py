@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from sqlalchemy import Column, ColumnElement, Table, case, literal, null, select
+from sqlalchemy import Column, ColumnElement, Table, case, literal, null
 
 from app import tables
 from app.db import Base
+from app.tables.ownership import parent_of
 
 FORMAT = "sonaccord-archive/1"
 MANIFEST, STUDY_FILE = "archive.json", "study.json"
@@ -44,10 +45,6 @@ def archived_tables() -> list[Table]:
     return [table for table in Base.metadata.sorted_tables if table.name in ARCHIVED]
 
 
-def parent_of(column: Column[Any]) -> Column[Any] | None:
-    return next((key.column for key in column.foreign_keys), None)
-
-
 def points_outside(column: Column[Any]) -> bool:
     return (parent := parent_of(column)) is not None and parent.table.name not in ARCHIVED
 
@@ -56,22 +53,3 @@ def as_archived(column: Column[Any]) -> ColumnElement[Any]:
     if points_outside(column):
         return null().label(column.name)
     return STAND_INS[column].label(column.name) if column in STAND_INS else column
-
-
-def tie_of(table: Table) -> Column[Any]:
-    """The column that makes a row its study's, directly or through another table."""
-    if "study_id" in table.c:
-        return table.c.study_id
-    if table.name == "studies":
-        return table.c.id
-    for column in table.c:
-        if parent_of(column) is not None and not column.nullable and not points_outside(column):
-            return column
-    raise TypeError(f"Nothing ties a row of {table.name} to its study")
-
-
-def of_study(table: Table, study_id: str) -> ColumnElement[bool]:
-    parent = parent_of(tie := tie_of(table))
-    if parent is None or parent.table.name == "studies":
-        return tie == study_id
-    return tie.in_(select(parent).where(of_study(parent.table, study_id)))

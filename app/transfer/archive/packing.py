@@ -18,7 +18,8 @@ from app.reports.loading import Loader
 from app.scans.quarantine import WAITING
 from app.settings import Settings
 from app.tables import Job, Scan
-from app.transfer.archive.contents import FORMAT, MANIFEST, STUDY_FILE, archived_tables, as_archived, of_study
+from app.tables.ownership import of_study
+from app.transfer.archive.contents import FORMAT, MANIFEST, STUDY_FILE, archived_tables, as_archived
 
 
 def archive_zip(settings: Settings, study_id: str) -> Iterator[bytes]:

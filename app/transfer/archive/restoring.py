@@ -26,8 +26,9 @@ from app.scans.uploads import READING_MEMORY_MB
 from app.settings import Settings
 from app.studies.seats import has_work
 from app.tables import Coordinator, Rater, Reading, Study, User
+from app.tables.ownership import of_study
 from app.transfer.archive.checks import check_before, check_scorable, check_study
-from app.transfer.archive.contents import FORMAT, MANIFEST, archived_tables, of_study
+from app.transfer.archive.contents import FORMAT, MANIFEST, archived_tables
 from app.transfer.archive.rows import NEWER, Row, Rows, file_of, is_numbered
 
 ROWS_AT_ONCE = 1000

@@ -11,7 +11,8 @@ from sqlalchemy import Table, Text
 
 from app.db import Base, new_id
 from app.errors import Problem, describe_invalid
-from app.transfer.archive.contents import archived_tables, parent_of, points_outside, tie_of
+from app.tables.ownership import parent_of, tie_of
+from app.transfer.archive.contents import archived_tables, points_outside
 
 MAX_ROW_BYTES = 20_000_000
 NEWER = "It may come from a newer Sonaccord than this one."
@@ -43,6 +44,7 @@ class Rows:
     def of(self, table: Table) -> Iterator[Row]:
         """A numbered table's rows keep their old ids; the caller notes the new ones in `ids`."""
         tie = tie_of(table)
+        assert tie is not None
         for place, row in self._read(table):
             for column in table.c:
                 old, parent = row.get(column.name), parent_of(column)

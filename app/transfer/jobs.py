@@ -1,3 +1,0 @@
-from app.jobs.attempt import Handler
-
-JOBS: dict[str, Handler] = {}
