@@ -1,5 +1,6 @@
 """Unpacking a zip within limits. Files are stored under numbers, so no name in it can reach the disk."""
 
+import errno
 import lzma
 import shutil
 import zipfile
@@ -40,7 +41,9 @@ def unpack(path: Path, folder: Path) -> list[Named]:
                     shutil.copyfileobj(packed, unpacked, 2**20)
     except NotImplementedError:
         raise Problem("The zip is packed in a way that cannot be read. Unpack it, and add the folder.") from None
-    except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, ValueError):
+    except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, ValueError, OSError) as error:
+        if getattr(error, "errno", None) not in (None, errno.EINVAL):  # The disk's fault, not a bad offset.
+            raise
         raise Problem("The zip is damaged or cut short.") from None
     if not files:
         raise Problem("The zip is empty.")
