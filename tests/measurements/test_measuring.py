@@ -103,6 +103,13 @@ def test_a_model_measures_the_first_frame_and_its_proposals_never_score_it(study
     sections = wait_for(lambda: expert.read(profile)["sections"])
     assert [(section["frame"], section["px"]) for section in sections] == [(0, 2048), (1, 2048), (2, 2048)]
 
+    plan = {"frames": 4, "subjects": 4, "raters": [expert.seat["id"]]}
+    made = f"/studies/{ok(study.api('POST', '/inter-observer', json=plan)).json()['id']}"
+    for case in wait_for(lambda: expert.read(f"{made}/cases")["items"]):
+        ok(expert.save(case["id"], NERVE, {"state": "not_visible"}))
+    answers = study.coordinator.read(f"{made}/study.json")["annotations"]
+    assert (len(answers), sum(each.get("unblinded", False) for each in answers)) == (16, 4)
+
 
 def test_a_coordinator_who_measures_is_blind_to_a_wrist_until_it_is_done(site, study):
     sweep, both = study.sweeps[3], site.admin
@@ -117,3 +124,9 @@ def test_a_coordinator_who_measures_is_blind_to_a_wrist_until_it_is_done(site, s
     result = both.read(f"/studies/{study.id}/statistics.json")
     assert result["counts"]["all"]["wrists"] == 2
     assert "This leaves out 2 wrists that you have yet to finish measuring." in result["source_notes"]
+
+
+def test_work_that_its_author_withdraws_is_measured_again(study, expert):
+    ok(expert.post(f"/studies/{study.id}/withdraw"))
+    assert list(study.sweeps[0].wrist()["measurements"]) == ["inlet-3"]
+    assert [sweep["traced"] for sweep in ok(study.api("GET", "/sweeps")).json()["items"]] == [0] * 4

@@ -1,11 +1,18 @@
 import numpy as np
 import pytest
 
+from app.models.training.dataset import Dataset
+from app.models.training.from_outlines import add_outlines
+from app.tables import Training
+from app.unet.recipes import Options
+from tests.models.inside import context_of
 from tests.support.media import noise_png, pixels_of
 from tests.support.server import wait_for
 from tests.support.site import NOT_VISIBLE, Study, drawn, ok
 from tests.support.studies import box, summary
 from tests.support.sweeps import NERVE, dice, phantom, polygon, sweep_file, tracing_study
+from tests.transfer.files import cvat, square
+from tests.transfer.importing import Import, held
 
 CLEARED = {"state": "unanswered"}
 
@@ -66,6 +73,15 @@ def test_a_proposal_counts_once_accepted_and_keeps_its_origin(study, expert):
     assert sections[0]["mm2"] == pytest.approx(7 + 6 * np.exp(-(((14 / 119 - 0.15) / 0.2) ** 2)), rel=1e-6)
 
 
+def test_training_takes_the_traced_frames_and_no_bone_as_background(site, study, expert):
+    source = {"rater": expert.seat["code"], "structures": [NERVE, "scaphoid"]}
+    dataset = Dataset(stored=[], options=Options())
+    list(add_outlines(context_of(site), Training(study_id=study.id, source=source), dataset))
+    assert [(each.regions[NERVE].area > 1000, each.regions["scaphoid"]) for each in dataset.stored] == [
+        (True, None)
+    ] * 3
+
+
 def test_nobody_else_sees_a_tracers_outlines(study, expert):
     sweep, colleague = study.sweeps[0], study.expert("trainee")
     assert colleague.read(sweep.path)["answers"] == []
@@ -123,10 +139,12 @@ def test_one_action_makes_a_blinded_inter_observer_study(site, study, expert):
     assert expert.api("GET", f"/studies/{made.id}/sweeps/{made.scans()[0]['id']}").status_code == 403
 
 
-def test_a_blinded_study_gives_no_help_and_a_closed_one_takes_nothing(site):
+def test_a_blinded_study_takes_imports_but_gives_no_help_and_a_closed_one_takes_nothing(site):
     study = tracing_study(site, noise_png(), blinded=True)
     [still], expert = study.sweeps, study.expert()
     ok(expert.api("GET", f"{still.path}/frames/0.jpg"))
+    ok(Import(study, {"a.xml": cvat(square(NERVE), names=["scan-001"], size=(400, 300))}).apply())
+    assert held(study) == {("E02", "case-001", NERVE): "drawn"}
     ok(still.save(expert, 0, drawn(box(1, 1, 9, 9))))
     assert {still.propose(expert, 0, kind).status_code for kind in ("carried", "interpolated", "model")} == {403}
     assert still.save(expert, 0, drawn(box(1, 1, 8, 8), origin={"began_as": "carried"})).status_code == 403

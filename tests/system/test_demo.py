@@ -70,6 +70,8 @@ def test_the_demo_is_a_whole_study_that_survives_a_restart(tmp_path, source):
         scores = [each["n"] for each in report["assessments"] if each["question"] == "score"]
         assert (scores, report["people"]["eligible"]) == ([15] * 6, 19)
         assert ok(coordinator.api("GET", f"{study}/report.pdf")).content.startswith(b"%PDF")
+        [tracing] = (each["id"] for each in coordinator.read("/studies")["items"] if each["protocol"]["sweeps"])
+        assert [sweep["traced"] for sweep in expert.read(f"/studies/{tracing}/sweeps")["items"]] == [10, 10, 0]
 
         case, structure = cases[0]["id"], cases[0]["structures"][0]["key"]
         assert expert.answers(case) == {}
