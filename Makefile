@@ -1,5 +1,6 @@
 PYTHON ?= python3
 EXTRAS ?=
+BENCHMARKS ?= scoring server saving large ingest canvas csa models carrying coverage
 BIN := .venv/bin
 
 .PHONY: install demo test lint format bench
@@ -41,5 +42,5 @@ format: .venv/.has-lint node_modules
 	$(BIN)/ruff format
 	npm run --silent format
 
-bench: install .venv/.has-bench
-	for name in scoring server canvas coverage; do $(BIN)/python -m benchmarks.$$name || exit; done
+bench: install .venv/.has-bench .venv/.has-train
+	for name in $(BENCHMARKS); do $(BIN)/python -m benchmarks.$$name || exit; done

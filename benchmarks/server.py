@@ -6,13 +6,12 @@ import statistics
 import tempfile
 import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import psutil
 
 from benchmarks.timing import median_seconds, p95, show, show_limit
-from tests.support.server import Server
+from tests.support.server import Server, sonaccord
 from tests.support.site import Client, drawn, ok
 from tests.support.studies import circle
 
@@ -32,8 +31,12 @@ def main() -> None:
             print("The demo study: 19 experts, a device, 30 cases")
             show_limit("First start, with making the demo", time.perf_counter() - start, 20, "s")
             server.stop()
-            show("Restart", f"{median_seconds(server.start, 1):.1f} s")
-            show("Memory after a restart", f"{psutil.Process(server.process.pid).memory_info().rss / 2**20:.0f} MB")
+            show_limit("A restart", median_seconds(server.start, 1), 2, "s")
+            time.sleep(4)  # Until every queue has been polled.
+            idle = psutil.Process(server.process.pid)
+            memory = sum(each.memory_info().rss for each in [idle, *idle.children(recursive=True)])
+            show_limit("Idle memory after it", memory / 2**20, 130, "MB")
+            show_limit("sonaccord --help", median_seconds(lambda: sonaccord("--help")), 0.3, "s")
             measure(server)
 
 
@@ -70,15 +73,6 @@ def measure(server: Server) -> None:
     while exporting.is_alive():
         busy.append(save_something(expert, cases))
     show("The same while PDFs are scored and drawn", f"{statistics.median(busy):.1f} ms, {p95(busy):.1f} ms")
-    clients, start = [Client(server.url, access["expert"]) for _ in range(19)], time.perf_counter()
-    with ThreadPoolExecutor(19) as pool:
-        times = [
-            ms for each in pool.map(lambda c: [save_something(c, cases) for _ in range(50)], clients) for ms in each
-        ]
-    show(
-        "19 clients saving flat out: rate, p95",
-        f"{len(times) / (time.perf_counter() - start):.0f} /s, {p95(times):.0f} ms",
-    )
 
 
 if __name__ == "__main__":

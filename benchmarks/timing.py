@@ -28,4 +28,4 @@ def show_ratio(name: str, ours: float, peer: float, wanted: float) -> None:
 
 
 def show_limit(name: str, value: float, limit: float, unit: str = "ms") -> None:
-    show(name, f"{value:,.1f} {unit}", f"under {limit:,g} {unit}", value < limit)
+    show(name, f"{value:,.{2 if value < 10 else 0}f} {unit}", f"under {limit:,g} {unit}", value < limit)

@@ -88,12 +88,16 @@ def test_a_damaged_annotation_file(tmp_path, name):
 def test_no_request_that_the_spec_suggests_gives_a_server_error(site):
     """As a coordinator who also has a seat, with real ids in the addresses."""
     study = site.study(blinded=False)
+    study.change_scan(subject="7")
     ids = {"study": study.id, "case": study.cases[0], "seat": study.expert().seat["id"]}
     for feature in map(runpy.run_path, sorted(map(str, Path(ROOT, "tests/access/features").glob("*.py")))):
         ids |= feature["ids"](study) if "ids" in feature else {}
     study.page("/people/me")
     headers, faults = {"Authorization": f"Bearer {study.coordinator.new_token()}"}, {}
-    operations = [each.ok() for each in schemathesis.openapi.from_dict(site.admin.get("/openapi.json").json()).get_all_operations()]
+    operations = [
+        each.ok()
+        for each in schemathesis.openapi.from_dict(site.admin.get("/openapi.json").json()).get_all_operations()
+    ]
     assert len(operations) > 80
     for operation in sorted(operations, key=lambda each: (each.method == "delete", each.path.endswith("/close"))):
         real = {parameter.name: ids[parameter.name] for parameter in operation.path_parameters}
