@@ -13,6 +13,7 @@ from app.unet.training.muon import Muon
 from app.unet.training.networks import FastNet, PaperNet
 
 WARM_UP_STEPS = 30
+LARGEST_GRADIENT = 1.0
 
 
 class Learner:
@@ -27,7 +28,7 @@ class Learner:
 
     def _optimisers(self) -> list[torch.optim.Optimizer]:
         if self.is_paper:
-            return [torch.optim.Adam(self.network.parameters(), lr=2e-4)]
+            return [torch.optim.Adam(self.network.parameters(), lr=1e-4)]
         kernels: list[Tensor] = []
         others: list[Tensor] = []
         for name, weights in self.network.named_parameters():
@@ -45,6 +46,8 @@ class Learner:
         answered = torch.tensor(known, dtype=torch.float32, device=self.device)
         loss = (dice_loss if self.is_paper else dice_and_cross_entropy)(logits, truth, answered)
         loss.backward()
+        if self.is_paper:
+            nn.utils.clip_grad_norm_(self.network.parameters(), LARGEST_GRADIENT)
         for optimiser, rate in zip(self.optimisers, self.rates, strict=True):
             optimiser.param_groups[0]["lr"] = rate * pace
             optimiser.step()
@@ -74,21 +77,22 @@ class Learner:
 
 
 def dice_loss(logits: Tensor, truth: Tensor, known: Tensor) -> Tensor:
-    """Over the whole batch, for each structure. `known` is (pictures, structures): 0 where nobody answered."""
-    shared, total = ((part * known).sum(0) for part in _overlap(logits, truth))
+    """Over the whole batch, for each structure. `known` is (pictures, structures): 0 where nobody answered.
+
+    The sums below the line are of squares. Plain sums drive the logits on until the sigmoid saturates, and a network
+    with no normalisation then collapses for good.
+    """
+    found = logits.sigmoid()
+    shared, total = ((part.sum((2, 3)) * known).sum(0) for part in (found * truth, found**2 + truth**2))
     return _mean(1 - (2 * shared + 1) / (total + 1), known.amax(0))
 
 
 def dice_and_cross_entropy(logits: Tensor, truth: Tensor, known: Tensor) -> Tensor:
     """Dice is for each picture here, as it is scored, so that a small nerve counts as much as a large one."""
-    shared, total = _overlap(logits, truth)
+    found = logits.sigmoid()
+    shared, total = (found * truth).sum((2, 3)), found.sum((2, 3)) + truth.sum((2, 3))
     cross_entropy = binary_cross_entropy_with_logits(logits, truth, reduction="none").mean((2, 3))
     return _mean(1 - (2 * shared + 1) / (total + 1) + 3 * cross_entropy, known)
-
-
-def _overlap(logits: Tensor, truth: Tensor) -> tuple[Tensor, Tensor]:
-    found = logits.sigmoid()
-    return (found * truth).sum((2, 3)), found.sum((2, 3)) + truth.sum((2, 3))
 
 
 def _mean(losses: Tensor, known: Tensor) -> Tensor:
