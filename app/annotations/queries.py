@@ -1,6 +1,6 @@
 """Cases and answers as a caller may see them."""
 
-from sqlalchemy import ColumnElement, false, select
+from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 
 from app.access.blinding import own_readings
@@ -28,7 +28,8 @@ def cases_in_order(
     listed = [Case.study_id == study.id, Case.practice.in_({False, practice}), ~Case.excluded]
     if seat and seat.round > 1:
         listed.append(Case.key.in_(repeated_cases(study, seat)))
-    mine = (Reading.case_id == Case.id) & (own_readings(seat) if seat else false())
+    # With a plain "false" for no seat, SQLite would go through every reading for each case.
+    mine = (Reading.case_id == Case.id) & (own_readings(seat) if seat else Reading.rater_id == "")
     query = select(Case, Reading.submitted_at).outerjoin(Reading, mine)
     if shuffled_by := seat and _own_shuffle(study, seat):
         every = session.execute(select(Case.id, Case.key, Case.practice).where(*listed)).all()

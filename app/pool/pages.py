@@ -26,7 +26,7 @@ router = page_router()
 def pool(member: StudyCoordinator, request: Request, session: Db) -> Response:
     study = member.study
     reviewers = select(Rater, func.count(Review.scan_id)).outerjoin(Review).group_by(Rater.id).order_by(Rater.code)
-    regions = select(Scan.region).where(reviews.in_pool(study))
+    regions = select(Scan.region, func.count()).where(reviews.in_pool(study)).group_by(Scan.region)
     return page(
         request,
         "pool/pool.html",
@@ -34,9 +34,9 @@ def pool(member: StudyCoordinator, request: Request, session: Db) -> Response:
         protocol=protocol_of(study),
         reviewers=session.execute(reviewers.where(Rater.study_id == study.id, Rater.kind == "reviewer")).all(),
         own_seat=seat_of_kind(session, member, "reviewer"),
-        in_pool=Counter(session.scalars(regions)),
-        eligible=Counter(scan.region for scan in sampling.eligible_scans(session, study)),
-        in_study=Counter(session.scalars(regions.where(SHOWN["in_study"][1]))),
+        in_pool=Counter(dict(session.execute(regions).all())),
+        eligible=Counter(dict(session.execute(regions.where(sampling.is_eligible(session, study))).all())),
+        in_study=Counter(dict(session.execute(regions.where(SHOWN["in_study"][1])).all())),
         sample=study.sample and sampling.Sample(**study.sample),
         job=next(iter(latest_jobs(session, [sampling.sample_job_target(study)]).values()), None),
         flow=flow_of(session, study),

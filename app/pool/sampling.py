@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from pydantic import BaseModel, Field
-from sqlalchemy import delete, exists, select, update
+from sqlalchemy import ColumnElement, delete, exists, select, true, update
 from sqlalchemy.orm import Session
 
 from app.access.membership import Member
@@ -37,11 +37,14 @@ class Sample(BaseModel):
         return f"{counted(self.n, 'scan' if self.per == 'region' else 'frame')} per {self.per}, seed {self.seed}"
 
 
-def eligible_scans(session: Session, study: Study) -> Sequence[Scan]:
+def is_eligible(session: Session, study: Study) -> ColumnElement[bool]:
     """Once any scan has been reviewed, one that has not is not eligible."""
-    is_practice = exists().where(Case.scan_id == Scan.id, Case.practice)
-    query = select(Scan).where(in_pool(study), ~IS_RULED_OUT, ~is_practice).order_by(Scan.number)
-    return session.scalars(query.where(IS_REVIEWED) if has_reviews(session, study) else query).all()
+    is_practice = Scan.id.in_(select(Case.scan_id).where(Case.study_id == study.id, Case.practice))
+    return in_pool(study) & ~IS_RULED_OUT & ~is_practice & (IS_REVIEWED if has_reviews(session, study) else true())
+
+
+def eligible_scans(session: Session, study: Study) -> Sequence[Scan]:
+    return session.scalars(select(Scan).where(is_eligible(session, study)).order_by(Scan.number)).all()
 
 
 def times_drawn(session: Session, study: Study) -> int:

@@ -15,13 +15,15 @@ from app.reports import tasks
 from app.reports.api import frozen_reports
 from app.reports.formats import FORMATS
 from app.reports.scorer import Scoring
+from app.studies.progress import case_count
 from app.studies.protocol import protocol_of
 from app.tables import Case
 from app.tables.scans import IS_SCORED
-from app.web.dependencies import Db
+from app.web.dependencies import Db, Offset
 from app.web.templating import page
 
 router = page_router()
+CASES_PER_PAGE = 60
 
 
 @router.get("/studies/{study}/report")
@@ -58,10 +60,15 @@ def behind(
 
 
 @router.get("/studies/{study}/cases")
-def cases(member: StudyResults, request: Request, session: Db) -> Response:
-    found = session.scalars(select(Case).where(Case.study_id == member.study.id, IS_SCORED).order_by(Case.key))
+def cases(member: StudyResults, request: Request, session: Db, offset: Offset = 0) -> Response:
+    found = select(Case).where(Case.study_id == member.study.id, IS_SCORED).order_by(Case.key)
     return page(
-        request, "reports/cases.html", member=member, cases=found.all(), regions=protocol_of(member.study).region_names
+        request,
+        "reports/cases.html",
+        member=member,
+        cases=session.scalars(found.offset(offset).limit(CASES_PER_PAGE)).all(),
+        paging=(offset, CASES_PER_PAGE, case_count(session, member.study)),
+        regions=protocol_of(member.study).region_names,
     )
 
 

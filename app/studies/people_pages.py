@@ -52,7 +52,7 @@ def devices(member: StudyCoordinator, request: Request, session: Db) -> Response
         "studies/devices.html",
         member=member,
         cases=case_count(session, member.study),
-        seats=[row for row in seat_progress(session, member.study) if row.seat.kind == "device"],
+        seats=seat_progress(session, member.study, kinds=["device"]),
         models=session.scalars(select(Model).where(Model.study_id == member.study.id)).all(),
         protocol=protocol,
         targets=targets_of(protocol.in_use),

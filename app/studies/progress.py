@@ -62,10 +62,13 @@ def seat_links(session: Session, study: Study) -> dict[str | None, Link]:
     return {link.rater_id: link for link in unused_links(session, "seat", study.id)}
 
 
-def seat_progress(session: Session, study: Study, days: float = STALLED_AFTER_DAYS) -> list[SeatProgress]:
-    drawing = select(Rater).where(Rater.study_id == study.id, Rater.kind.in_(DRAWING_KINDS))
+def seat_progress(
+    session: Session, study: Study, days: float = STALLED_AFTER_DAYS, kinds: Sequence[str] = DRAWING_KINDS
+) -> list[SeatProgress]:
+    drawing = select(Rater).where(Rater.study_id == study.id, Rater.kind.in_(kinds))
     seats = session.scalars(drawing.order_by(Rater.created_at)).all()
-    answered = exists().where(Annotation.reading_id == Reading.id)
+    answered = Reading.submitted_at.is_not(None) | exists().where(Annotation.reading_id == Reading.id)
+    unscored = select(Case.id).where(Case.study_id == study.id, ~IS_SCORED)
     query = (
         select(
             Reading.rater_id,
@@ -75,8 +78,7 @@ def seat_progress(session: Session, study: Study, days: float = STALLED_AFTER_DA
             func.sum(Reading.active_seconds),
             func.avg(Reading.active_seconds).filter(Reading.submitted_at.is_not(None), Reading.active_seconds > 0),
         )
-        .join(Case)
-        .where(Case.study_id == study.id, IS_SCORED)
+        .where(Reading.rater_id.in_([seat.id for seat in seats]), Reading.case_id.not_in(unscored))
         .group_by(Reading.rater_id, Reading.round)
     )
     counts: dict[tuple[str, int], Sequence[Any]] = {

@@ -1,6 +1,6 @@
 from datetime import datetime
 
-from sqlalchemy import ForeignKey, Text, UniqueConstraint
+from sqlalchemy import ForeignKey, Index, Text, UniqueConstraint, literal
 from sqlalchemy.orm import Mapped, mapped_column
 
 from app.db import Base, Created
@@ -10,7 +10,11 @@ class Reading(Base):
     """One rater's work on one case in one round."""
 
     __tablename__ = "readings"
-    __table_args__ = (UniqueConstraint("rater_id", "case_id", "round"), {"sqlite_autoincrement": True})
+    __table_args__ = (
+        UniqueConstraint("rater_id", "case_id", "round"),
+        Index("ix_readings_progress", "rater_id", "round", "submitted_at", "active_seconds", "case_id"),
+        {"sqlite_autoincrement": True},
+    )
 
     id: Mapped[int] = mapped_column(primary_key=True)
     rater_id: Mapped[str] = mapped_column(ForeignKey("raters.id", ondelete="CASCADE"))
@@ -55,6 +59,9 @@ class Revision(Base):
 
 
 IS_CURRENT = (Revision.annotation_id == Annotation.id) & (Revision.number == Annotation.revision)
+# Spelt out in the query, or the database would not know that its index applies.
+WAS_IMPORTED = Revision.source == literal("import", literal_execute=True)
+Index("ix_revisions_imported", Revision.annotation_id, sqlite_where=WAS_IMPORTED, postgresql_where=WAS_IMPORTED)
 
 
 class Exposure(Base):

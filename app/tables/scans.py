@@ -1,6 +1,6 @@
 from typing import Any
 
-from sqlalchemy import ForeignKey, UniqueConstraint
+from sqlalchemy import ForeignKey, Index, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from app.db import Base, Created, Id
@@ -128,7 +128,10 @@ class Case(Base):
     """One frame of a scan that is to be annotated, pinned as a lossless still."""
 
     __tablename__ = "cases"
-    __table_args__ = (UniqueConstraint("study_id", "key"),)
+    __table_args__ = (
+        UniqueConstraint("study_id", "key"),
+        Index("ix_cases_order", "study_id", "practice", "excluded", "position", "key"),
+    )
 
     id: Mapped[Id]
     study_id: Mapped[str] = mapped_column(ForeignKey("studies.id", ondelete="CASCADE"))

@@ -12,14 +12,16 @@ from app.errors import Conflict
 from app.studies.seats import has_work, remove_seat
 from app.studies.service import lock_study
 from app.tables import Annotation, Assessment, Case, Credential, Link, Rater, Reading, Revision, Study
+from app.tables.annotations import WAS_IMPORTED
 from app.transfer.answers import hold_seats
 from app.transfer.applying import require_not_closed
 from app.transfer.changes import SOURCE
 from app.words import counted
 
 _REVISIONS = exists().where(Annotation.reading_id == Reading.id, Revision.annotation_id == Annotation.id)
+_IMPORTED = select(Annotation.reading_id).where(Annotation.id.in_(select(Revision.annotation_id).where(WAS_IMPORTED)))
 # Of a reading. One that its rater has since corrected is their own.
-IS_IMPORTED = _REVISIONS & ~_REVISIONS.where(Revision.source != SOURCE)
+IS_IMPORTED = Reading.id.in_(_IMPORTED) & ~_REVISIONS.where(Revision.source != SOURCE)
 
 
 def imported_seats(session: Session, study: Study) -> Sequence[tuple[Rater, int]]:

@@ -12,6 +12,7 @@ from app.web.dependencies import Db
 from app.web.templating import page
 
 router = page_router()
+KEYS_SUGGESTED = 1000
 
 
 @router.get("/studies/{study}/transfer")
@@ -21,7 +22,7 @@ def import_and_export(member: StudyResults, request: Request, session: Db) -> Re
         "transfer/transfer.html",
         member=member,
         cases=session.scalars(
-            select(Case.key).where(Case.study_id == member.study.id, IS_SCORED).order_by(Case.key)
+            select(Case.key).where(Case.study_id == member.study.id, IS_SCORED).order_by(Case.key).limit(KEYS_SUGGESTED)
         ).all(),
         imported=imported_seats(session, member.study),
         formats=FORMATS,

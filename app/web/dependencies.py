@@ -1,7 +1,7 @@
 from collections.abc import AsyncIterator
 from typing import Annotated
 
-from fastapi import Depends, Request
+from fastapi import Depends, Query, Request
 from sqlalchemy.orm import Session
 
 from app.context import Context
@@ -12,6 +12,7 @@ async def _context(request: Request) -> Context:
 
 
 Ctx = Annotated[Context, Depends(_context)]
+Offset = Annotated[int, Query(ge=0, le=10**9)]
 
 
 async def _session(request: Request) -> AsyncIterator[Session]:

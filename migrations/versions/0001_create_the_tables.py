@@ -391,6 +391,7 @@ def upgrade() -> None:
         sa.UniqueConstraint("study_id", "key", name=op.f("uq_cases_study_id_key")),
     )
     with op.batch_alter_table("cases", schema=None) as batch_op:
+        batch_op.create_index("ix_cases_order", ["study_id", "practice", "excluded", "position", "key"], unique=False)
         batch_op.create_index(batch_op.f("ix_cases_scan_id"), ["scan_id"], unique=False)
 
     op.create_table(
@@ -547,6 +548,9 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("readings", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_readings_case_id"), ["case_id"], unique=False)
+        batch_op.create_index(
+            "ix_readings_progress", ["rater_id", "round", "submitted_at", "active_seconds", "case_id"], unique=False
+        )
 
     op.create_table(
         "annotations",
@@ -578,3 +582,11 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["assisted_by"], ["raters.id"], name=op.f("fk_revisions_assisted_by")),
         sa.PrimaryKeyConstraint("annotation_id", "number", name=op.f("pk_revisions")),
     )
+    with op.batch_alter_table("revisions", schema=None) as batch_op:
+        batch_op.create_index(
+            "ix_revisions_imported",
+            ["annotation_id"],
+            unique=False,
+            sqlite_where=sa.text("source = 'import'"),
+            postgresql_where=sa.text("source = 'import'"),
+        )
