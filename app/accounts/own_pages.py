@@ -2,7 +2,6 @@
 
 from typing import Annotated
 
-import segno
 from fastapi import Form, Request, Response
 from pydantic import BaseModel, Field
 from sqlalchemy import delete, or_, select
@@ -14,7 +13,7 @@ from app.access.record import record_on_server
 from app.access.rules import InPerson, SignedIn, page_router
 from app.accounts import service, totp
 from app.accounts.sessions import client_address, start_session
-from app.accounts.sharing import token_page
+from app.accounts.sharing import qr_code, token_page
 from app.context import Context
 from app.db import new_id, now
 from app.errors import Conflict, Forbidden, NotFound
@@ -66,7 +65,7 @@ def change_password(
 @router.get("/account/second-step")
 def second_step_form(user: InPerson, request: Request, context: Ctx) -> Response:
     app = totp.authenticator(context, user, nonce := new_id())
-    qr = segno.make(app.provisioning_uri(), error="m").svg_data_uri(scale=5, light="white")
+    qr = qr_code(app.provisioning_uri())
     return page(request, "accounts/second_step.html", nonce=nonce, secret=app.secret, qr=qr)
 
 

@@ -1,11 +1,16 @@
 """The page that shows a new link or token, once."""
 
-import segno
 from fastapi import Request, Response
 
 from app.context import Context
 from app.web.addresses import is_local, shareable_url
 from app.web.templating import page
+
+
+def qr_code(text: str) -> str:
+    import segno
+
+    return segno.make(text, error="m").svg_data_uri(scale=6, light="white")
 
 
 def link_page(
@@ -18,7 +23,7 @@ def link_page(
         title=title,
         back=back,
         url=url,
-        qr=segno.make(url, error="m").svg_data_uri(scale=6, light="white"),
+        qr=qr_code(url),
         days=days or context.settings.link_days,
         only_this_computer=is_local(url),
     )

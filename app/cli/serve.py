@@ -10,6 +10,7 @@ from functools import partial
 
 import uvicorn
 from filelock import FileLock, Timeout
+from pydantic import BaseModel
 from starlette.types import ASGIApp
 from uvicorn.supervisors import Multiprocess
 
@@ -68,6 +69,8 @@ def run_server(settings: Settings, *, demo: bool) -> None:
 
 
 def _application(settings: Settings) -> ASGIApp:
+    # Most of the models are for one page, or for a child process. Building each on first use saves 7 MB and 0.2 s.
+    BaseModel.model_config["defer_build"] = True
     from app.main import create_app
 
     start_logging(settings.log_level)

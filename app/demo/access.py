@@ -12,8 +12,6 @@ from app.accounts.links import give_seat, make_link
 from app.annotations.readings import lock_reading
 from app.context import Context
 from app.db import now
-from app.demo.median_nerve import build_median_nerve_study
-from app.demo.study import build_study
 from app.studies.protocol import protocol_of
 from app.studies.seats import add_seat
 from app.tables import Case, Rater, Study, User
@@ -62,6 +60,9 @@ def ensure_demo(context: Context) -> DemoAccess:
 
 
 def _build(session: Session, context: Context) -> None:
+    from app.demo.median_nerve import build_median_nerve_study  # A restart needs none of the simulation.
+    from app.demo.study import build_study
+
     coordinator = User(id=COORDINATOR, name="Demo coordinator", creates_studies=True)
     session.add_all([coordinator, User(id=EXPERT, name="Demo expert")])
     build_study(session, context.storage, coordinator)

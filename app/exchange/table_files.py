@@ -10,11 +10,13 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
-
-import charset_normalizer
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, PasswordError, SheetVisibleEnum
+from typing import TYPE_CHECKING
 
 from app.errors import Problem
+
+if TYPE_CHECKING:  # An idle server does without these.
+    from charset_normalizer import CharsetMatch
+    from python_calamine import CalamineSheet
 
 MAX_BYTES = 20_000_000
 MAX_UNPACKED_BYTES = 100_000_000
@@ -59,7 +61,9 @@ def read_sheets(content: bytes, name: str, known_headers: Callable[[Sequence[str
 
 
 def _text_file(content: bytes, name: str, known_headers: Callable[[Sequence[str]], int]) -> Sheet:
-    readings = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=math.inf)
+    from charset_normalizer import from_bytes
+
+    readings = from_bytes(content, cp_isolation=_ENCODINGS, threshold=math.inf)
     reading = min(readings, key=_unlikeliness, default=None)
     if reading is None or "\0" in (text := str(reading)):
         raise Problem(f"{name}: {_UNREADABLE}")
@@ -81,7 +85,7 @@ def _text_file(content: bytes, name: str, known_headers: Callable[[Sequence[str]
     return Sheet(None, rows, [f"Read as {encoding.split('_')[0]} text separated by {_SEPARATORS[separator]}."])
 
 
-def _unlikeliness(reading: charset_normalizer.CharsetMatch) -> tuple[bool, bool, int]:
+def _unlikeliness(reading: "CharsetMatch") -> tuple[bool, bool, int]:
     """The library ranks by language, of which a table of ids and numbers has too little."""
     text = str(reading)
     garbled = reading.encoding.startswith("cp") and reading.chaos > 0.2
@@ -118,6 +122,8 @@ def _text(value: object) -> str:
 
 
 def _workbook(content: bytes, name: str) -> list[Sheet]:
+    from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetVisibleEnum
+
     try:
         if content.startswith(_ZIP):
             _check_zip(content, name)
@@ -161,7 +167,7 @@ def column_letter(index: int) -> str:
     return (column_letter(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
 
 
-def _grid(sheet: CalamineSheet, merges: bool) -> Sequence[Sequence[object]]:
+def _grid(sheet: "CalamineSheet", merges: bool) -> Sequence[Sequence[object]]:
     """A cell merged downwards, such as one subject beside two wrists, belongs to each of its rows."""
     grid = sheet.to_python(skip_empty_area=False)
     for (top, left), (bottom, _) in sheet.merged_cell_ranges if merges else []:

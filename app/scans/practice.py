@@ -1,11 +1,12 @@
 """Simulated scans, and the practice case of a study whose coordinator chose none."""
 
+from typing import TYPE_CHECKING
+
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from app.access.membership import Member
 from app.db import new_id
-from app.imaging import phantom
 from app.imaging.clips import PLAYABLE
 from app.scans import quarantine
 from app.scans.cases import first_case, store_still, stored_clip
@@ -13,8 +14,13 @@ from app.storage import Storage
 from app.studies.service import obstacles_to_opening, open_study
 from app.tables import Case, Scan, Study
 
+if TYPE_CHECKING:
+    from app.imaging.phantom import Phantom
 
-def phantom_case(storage: Storage, study: Study, simulated: phantom.Phantom, number: int) -> Case:
+
+def phantom_case(storage: Storage, study: Study, simulated: "Phantom", number: int) -> Case:
+    from app.imaging import phantom
+
     scan = Scan(
         id=new_id(),
         study_id=study.id,
@@ -39,7 +45,9 @@ def open_with_practice(session: Session, storage: Storage, member: Member) -> No
     study, practice = member.study, None
     has_own = session.scalar(select(Case.id).where(Case.study_id == study.id, Case.practice).limit(1))
     if study.state == "draft" and not has_own and not obstacles_to_opening(session, study):
-        practice = phantom_case(storage, study, phantom.practice_phantom(), number=0)
+        from app.imaging.phantom import practice_phantom  # An idle server does without its drawing libraries.
+
+        practice = phantom_case(storage, study, practice_phantom(), number=0)
         practice.practice = practice.scan.built_in = True
     open_study(session, member)
     if practice:

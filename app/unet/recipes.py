@@ -7,7 +7,6 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import BaseModel, Field
 
-from app.unet.augment import Size
 from app.unet.examples import Example
 
 PAPER_SIZE = (256, 256)
@@ -89,7 +88,7 @@ class Options(Choices):
     labels: dict[str, int] = Field(default={}, description="Each structure's value in the masks, to note in the model")
 
 
-def input_size(training: Sequence[Example], options: Options, seconds: float | None = None) -> Size:
+def input_size(training: Sequence[Example], options: Options, seconds: float | None = None) -> tuple[int, int]:
     """For `fast`: the pictures' usual shape, as large as the smallest structure needs and the time allows."""
     if options.size:
         return options.size, options.size

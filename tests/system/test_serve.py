@@ -82,7 +82,7 @@ def test_every_setting_is_documented():
 
 def test_an_idle_server_has_not_loaded_the_heavy_libraries():
     loaded = subprocess.check_output(
-        [sys.executable, "-c", "import sys, app.main; print(*sys.modules)"], text=True
+        [sys.executable, "-c", "import sys, app.main, app.demo.access; print(*sys.modules)"], text=True
     ).split()
     heavy = {"alembic", "av", "matplotlib", "numba", "onnxruntime", "pydicom", "scipy", "skimage", "torch"}
     assert (heavy & set(loaded), "fastapi" in loaded) == (set(), True)
