@@ -10,7 +10,7 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from app.access.blinding import cases_left, require_unblinded
 from app.access.credentials import COOKIE, Caller, identify
 from app.access.membership import AssessorMember, CaseMember, Member, member_of_case, member_of_study, seat_of_kind
-from app.access.standing import require_enrolled, require_round
+from app.access.standing import require_enrolled, require_round, require_tracer, require_tracing
 from app.errors import Forbidden, NotSignedIn, Problem
 from app.tables import User
 from app.web.dependencies import Db
@@ -143,6 +143,30 @@ async def study_rater(member: StudyMember) -> Member:
 
 
 @_rule
+async def sweep_viewer(member: StudyMember) -> Member:
+    if member.coordinates:
+        require_tracing(member.study)
+    else:
+        require_tracer(member.study, member.own_seat)
+    return member
+
+
+@_rule
+async def study_tracer(member: StudyMember) -> Member:
+    require_tracer(member.study, member.own_seat)
+    return member
+
+
+@_rule
+async def expert_tracer(member: StudyMember) -> Member:
+    """For measuring, and for marks that everyone sees."""
+    require_tracer(member.study, member.own_seat)
+    if member.own_seat.kind != "expert":
+        raise Forbidden("Only an expert can do this.")
+    return member
+
+
+@_rule
 def study_results(session: Db, member: StudyMember) -> Member:
     require_unblinded(session, _coordinating(member))
     return member
@@ -207,6 +231,9 @@ Monitor = Annotated[None, Depends(monitor)]
 StudyCreator = Annotated[User, Depends(study_creator)]
 StudyCoordinator = Annotated[Member, Depends(study_coordinator)]
 StudyRater = Annotated[Member, Depends(study_rater)]
+SweepViewer = Annotated[Member, Depends(sweep_viewer)]
+StudyTracer = Annotated[Member, Depends(study_tracer)]
+ExpertTracer = Annotated[Member, Depends(expert_tracer)]
 StudyResults = Annotated[Member, Depends(study_results)]
 StudyAssessor = Annotated[AssessorMember, Depends(study_assessor)]
 PoolViewer = Annotated[Member, Depends(pool_viewer)]

@@ -18,9 +18,30 @@ def must_enrol(study: Study, seat: Rater) -> bool:
 
 def require_enrolled(study: Study, seat: Rater) -> None:
     if must_enrol(study, seat):
+        form = f"/studies/{study.id}/enrol"
         raise Forbidden(
-            f"This study asks for your details and consent first. Give them at /studies/{study.id}/enrol.", code="enrol"
+            f"This study asks for your details and consent first. Give them at {form}.", code="enrol", first=form
         )
+
+
+def is_tracing(study: Study) -> bool:
+    return study.protocol.get("sweeps") is not None
+
+
+def require_tracing(study: Study) -> None:
+    if not is_tracing(study):
+        raise Forbidden("This is for tracing studies, and this study is not one.")
+
+
+def require_tracer(study: Study, seat: Rater) -> None:
+    require_tracing(study)
+    if seat.kind == "device":
+        raise Forbidden("This is for people, not devices.")
+    require_enrolled(study, seat)
+    if study.state == "draft":
+        raise Conflict("The study has not opened yet.", code="locked")
+    if seat.round > 1:
+        raise Conflict("Your sweeps are hidden until the repeat round has ended.", code="locked")
 
 
 def repeated_cases(study: Study, seat: Rater) -> list[str]:

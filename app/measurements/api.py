@@ -1,6 +1,11 @@
 from pydantic import BaseModel, Field
 
-from app.access.rules import StudyCoordinator, StudyMember, StudyResults, api_router
+from app.access.rules import (
+    ExpertTracer,
+    StudyCoordinator,
+    StudyResults,
+    api_router,
+)
 from app.annotations.schemas import Save, Saved
 from app.measurements import by_model, measuring, service
 from app.measurements.results import Results, WristOut
@@ -79,13 +84,13 @@ def measure_with_models(member: StudyCoordinator, session: Db) -> None:
 
 
 @router.get(SWEEP + "/measuring/{slot}")
-def sweep_to_measure(_: StudyMember, sweep: OnSweep, session: Db, slot: str) -> SweepOut:
+def sweep_to_measure(_: ExpertTracer, sweep: OnSweep, session: Db, slot: str) -> SweepOut:
     return measuring.describe_for(session, sweep, slot)
 
 
 @router.put(FRAME + "/measuring/{slot}/annotations/{structure}")
 def save_draft(
-    _: StudyMember, sweep: SavingOnSweep, session: Db, index: Index, slot: str, structure: str, body: Save
+    _: ExpertTracer, sweep: SavingOnSweep, session: Db, index: Index, slot: str, structure: str, body: Save
 ) -> Saved:
     """The outline of a measurement that is not yet recorded. not_visible says that it cannot be made."""
     saved = measuring.save_draft(session, sweep, slot, index, structure, body)
@@ -94,6 +99,6 @@ def save_draft(
 
 
 @router.post(FRAME + "/measuring/{slot}/record", status_code=204)
-def record(_: StudyMember, sweep: OnSweep, session: Db, index: Index, slot: str, body: Recording) -> None:
+def record(_: ExpertTracer, sweep: OnSweep, session: Db, index: Index, slot: str, body: Recording) -> None:
     measuring.record(session, sweep, slot, index, body.revision)
     session.commit()

@@ -3,31 +3,24 @@
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from app.access.membership import Member
 from app.access.record import record_by_seat
 from app.annotations.readings import require_open
 from app.annotations.schemas import SHAPES, Save, Saved
 from app.annotations.service import stale
-from app.errors import Conflict, Forbidden, Problem
+from app.errors import Conflict, Problem
 from app.geometry.fit import check_fit
 from app.measurements.by_model import ask_models
 from app.measurements.wrists import slot_of, wrist_of
 from app.studies.service import lock_study
-from app.sweeps.finding import Sweep, measured_structure, tracer_of
+from app.sweeps.finding import Sweep, measured_structure
 from app.sweeps.schemas import FrameAnswer, SweepOut
 from app.sweeps.tracing import describe
-from app.tables import FrameTag, Measurement, MeasurementDraft, Rater, Scan
-
-
-def measurer_of(member: Member) -> Rater:
-    if (seat := tracer_of(member)).kind != "expert":
-        raise Forbidden("Only an expert measures.")
-    return seat
+from app.tables import FrameTag, Measurement, MeasurementDraft, Scan
 
 
 def describe_for(session: Session, sweep: Sweep, slot: str) -> SweepOut:
     """With only what is measured, and only the caller's drafts of this one measurement."""
-    key, seat = measured_structure(sweep.study).key, measurer_of(sweep.member)
+    key, seat = measured_structure(sweep.study).key, sweep.member.own_seat
     theirs = {"rater_id": seat.id, "scan_id": sweep.scan.id, "slot": slot_of(sweep.study, slot).key}
     drafts = session.scalars(select(MeasurementDraft).filter_by(**theirs))
     described = describe(session, sweep, [_as_answer(draft, key) for draft in drafts])
@@ -42,7 +35,7 @@ def _as_answer(draft: MeasurementDraft, structure: str) -> FrameAnswer:
 
 def _locked_draft(session: Session, sweep: Sweep, slot: str, frame: int) -> MeasurementDraft:
     """The caller's draft on this frame, or a blank one that is not yet stored."""
-    seat, name = measurer_of(sweep.member), slot_of(sweep.study, slot).name
+    seat, name = sweep.member.own_seat, slot_of(sweep.study, slot).name
     sweep.check_frame(frame)
     lock_study(session, sweep.study)
     require_open(session, sweep.study.id)

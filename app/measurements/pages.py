@@ -7,10 +7,14 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from app.access.membership import Member
-from app.access.rules import Person, StudyCoordinator, StudyMember, StudyResults, page_router
-from app.access.standing import must_enrol
+from app.access.rules import (
+    ExpertTracer,
+    Person,
+    StudyCoordinator,
+    StudyResults,
+    page_router,
+)
 from app.measurements import by_model, service
-from app.measurements.measuring import measurer_of
 from app.measurements.results import Results
 from app.measurements.wrists import WristRecord, wrist_of, wrists_of
 from app.reports.csa.files import EXTENSIONS
@@ -33,20 +37,14 @@ def _to_measure(session: Session, member: Member) -> list[WristRecord]:
 
 
 @router.get("/studies/{study}/measure")
-def to_measure(member: StudyMember, request: Request, session: Db) -> Response:
-    rules_of(member.study)
-    if must_enrol(member.study, member.own_seat):
-        return go_to(f"/studies/{member.study.id}/enrol")
-    measurer_of(member)
+def to_measure(member: ExpertTracer, request: Request, session: Db) -> Response:
     return page(request, "measurements/to_measure.html", member=member, wrists=_to_measure(session, member))
 
 
 @router.get("/studies/{study}/measure/{site}")
-def measure(member: StudyMember, request: Request, session: Db, site: str, sweep: int | None = None) -> Response:
+def measure(member: ExpertTracer, request: Request, session: Db, site: str, sweep: int | None = None) -> Response:
     """The wrist's next measurement, or else the next wrist. `sweep` is counted from 1."""
-    if not member.coordinates:
-        measurer_of(member)  # Before the answer can tell whether there is such a wrist.
-    study, wrist, seat = member.study, wrist_of(session, member.study, site), measurer_of(member)
+    study, wrist, seat = member.study, wrist_of(session, member.study, site), member.own_seat
     if not wrist.sweeps or (slot := wrist.next_slot) is None:
         left = [each.site.id for each in _to_measure(session, member) if each.is_to_measure]
         following = next((each for each in left if each > site), left[0] if left else None)

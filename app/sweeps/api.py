@@ -1,7 +1,14 @@
 from fastapi import Response
 from fastapi.responses import FileResponse
 
-from app.access.rules import StudyCoordinator, StudyCreator, StudyMember, api_router
+from app.access.rules import (
+    ExpertTracer,
+    StudyCoordinator,
+    StudyCreator,
+    StudyTracer,
+    SweepViewer,
+    api_router,
+)
 from app.annotations.schemas import Activity, Saved
 from app.imaging.stills import Picture, jpeg_bytes, png_bytes, read_still
 from app.models.overlays import run_on_clips
@@ -10,7 +17,7 @@ from app.scans.media_api import Index, clip_response, frame_response
 from app.storage import Storage
 from app.studies.schemas import StudyOut
 from app.sweeps import inter_observer, listing, profile, proposals, tracing
-from app.sweeps.finding import OnSweep, SavingOnSweep, Sweep, tracer_of
+from app.sweeps.finding import OnSweep, SavingOnSweep, Sweep
 from app.sweeps.schemas import FrameSave, Proposal, SweepOut, Sweeps, Tag, Verdict, Wanted
 from app.web.dependencies import Ctx, Db
 
@@ -20,20 +27,18 @@ FRAME = SWEEP + "/frames/{index}"
 
 
 @router.get("/studies/{study}/sweeps")
-def list_sweeps(member: StudyMember, session: Db) -> Sweeps:
-    if not member.coordinates:
-        tracer_of(member)
+def list_sweeps(member: SweepViewer, session: Db) -> Sweeps:
     return Sweeps(items=listing.list_sweeps(session, member))
 
 
 @router.get(SWEEP)
-def own_sweep(member: StudyMember, sweep: OnSweep, session: Db) -> SweepOut:
-    return tracing.describe(session, sweep, tracing.answers_on(session, sweep.scan, tracer_of(member)))
+def own_sweep(member: StudyTracer, sweep: OnSweep, session: Db) -> SweepOut:
+    return tracing.describe(session, sweep, tracing.answers_on(session, sweep.scan, member.own_seat))
 
 
 @router.put(FRAME + "/annotations/{structure}")
 def save_on_frame(
-    _: StudyMember, sweep: SavingOnSweep, session: Db, context: Ctx, index: Index, structure: str, body: FrameSave
+    _: StudyTracer, sweep: SavingOnSweep, session: Db, context: Ctx, index: Index, structure: str, body: FrameSave
 ) -> Saved:
     """As on a case, but the frame counts as soon as each required structure has an answer, and can still be changed."""
     saved = tracing.save_on_frame(session, context.storage, sweep, index, structure, body)
@@ -42,7 +47,7 @@ def save_on_frame(
 
 
 @router.post(FRAME + "/proposals")
-def propose(_: StudyMember, sweep: OnSweep, session: Db, context: Ctx, index: Index, body: Wanted) -> Proposal:
+def propose(_: StudyTracer, sweep: OnSweep, session: Db, context: Ctx, index: Index, body: Wanted) -> Proposal:
     """An outline to start from. To accept it, save its shapes with its origin. Refused in a blinded study."""
     proposal = proposals.propose(session, context.storage, sweep, index, body)
     session.commit()
@@ -50,39 +55,39 @@ def propose(_: StudyMember, sweep: OnSweep, session: Db, context: Ctx, index: In
 
 
 @router.put(FRAME + "/tag", status_code=204)
-def tag_frame(_: StudyMember, sweep: OnSweep, session: Db, index: Index, body: Tag) -> None:
+def tag_frame(_: ExpertTracer, sweep: OnSweep, session: Db, index: Index, body: Tag) -> None:
     """Its level, or why it is unusable, or neither."""
     tracing.tag_frame(session, sweep, index, body)
     session.commit()
 
 
 @router.post(FRAME + "/activity", status_code=204)
-def add_time_on_frame(_: StudyMember, sweep: SavingOnSweep, session: Db, index: Index, body: Activity) -> None:
+def add_time_on_frame(_: StudyTracer, sweep: SavingOnSweep, session: Db, index: Index, body: Activity) -> None:
     sweep.check_frame(index)
     tracing.add_time(session, sweep, index, body.seconds)
     session.commit()
 
 
 @router.put(SWEEP + "/verdict", status_code=204)
-def set_unusable(_: StudyMember, sweep: OnSweep, session: Db, body: Verdict) -> None:
+def set_unusable(_: ExpertTracer, sweep: OnSweep, session: Db, body: Verdict) -> None:
     tracing.set_unusable(session, sweep, body.unusable)
     session.commit()
 
 
 @router.get(SWEEP + "/clip.mp4", response_class=FileResponse)
-def sweep_clip(_: StudyMember, sweep: OnSweep, context: Ctx) -> Response:
+def sweep_clip(_: SweepViewer, sweep: OnSweep, context: Ctx) -> Response:
     return clip_response(context.storage, sweep.scan)
 
 
 @router.get(SWEEP + "/frames/{index}.jpg", response_class=Response)
-def sweep_frame(_: StudyMember, sweep: OnSweep, context: Ctx, index: Index) -> Response:
+def sweep_frame(_: SweepViewer, sweep: OnSweep, context: Ctx, index: Index) -> Response:
     if sweep.scan.is_clip:
         return frame_response(context.storage, sweep.scan, index)
     return Response(jpeg_bytes(_picture(context.storage, sweep, index)), media_type="image/jpeg")
 
 
 @router.get(FRAME + "/frame.png", response_class=Response)
-def lossless_frame(_: StudyMember, sweep: OnSweep, context: Ctx, index: Index) -> Response:
+def lossless_frame(_: SweepViewer, sweep: OnSweep, context: Ctx, index: Index) -> Response:
     return Response(png_bytes(_picture(context.storage, sweep, index)), media_type="image/png")
 
 
@@ -95,7 +100,7 @@ def _picture(storage: Storage, sweep: Sweep, index: int) -> Picture:
 
 
 @router.get(SWEEP + "/profiles/{seat}")
-def area_along_sweep(_: StudyMember, sweep: OnSweep, session: Db, context: Ctx, seat: str) -> profile.Profile:
+def area_along_sweep(_: SweepViewer, sweep: OnSweep, session: Db, context: Ctx, seat: str) -> profile.Profile:
     """A rater's outlines of the measured structure, and their areas, frame by frame."""
     found = profile.profile_of(session, context.storage, sweep, profile.seat_on_show(session, sweep, seat))
     session.commit()
@@ -103,7 +108,7 @@ def area_along_sweep(_: StudyMember, sweep: OnSweep, session: Db, context: Ctx, 
 
 
 @router.post(SWEEP + "/profiles/{seat}", status_code=202)
-def run_along_sweep(member: StudyMember, sweep: OnSweep, session: Db, seat: str) -> None:
+def run_along_sweep(member: SweepViewer, sweep: OnSweep, session: Db, seat: str) -> None:
     """Run a model over every frame."""
     run_on_clips(session, member, profile.seat_on_show(session, sweep, seat), [sweep.scan])
     session.commit()

@@ -10,8 +10,8 @@ from sqlalchemy.orm import Session
 
 from app.access.membership import Member
 from app.access.rules import StudyMember
-from app.access.standing import require_enrolled
-from app.errors import Conflict, Forbidden, NotFound
+from app.access.standing import require_tracing
+from app.errors import NotFound
 from app.geometry.cross_section import CrossSection, cross_section
 from app.geometry.scales import ScaleArea
 from app.geometry.shapes import Shape
@@ -32,8 +32,9 @@ IS_OFFERED: ColumnElement[bool] = or_(
 
 
 def rules_of(study: Study) -> SweepRules:
-    if (rules := protocol_of(study).sweeps) is None:
-        raise Forbidden("This is for tracing studies, and this study is not one.")
+    require_tracing(study)
+    rules = protocol_of(study).sweeps
+    assert rules
     return rules
 
 
@@ -42,20 +43,6 @@ def measured_structure(study: Study) -> ProtocolStructure:
     structure = protocol_of(study).measured
     assert structure, "The protocol checks that a tracing study has one"
     return structure
-
-
-def tracer_of(member: Member) -> Rater:
-    """The seat in which a person traces."""
-    seat = member.own_seat
-    rules_of(member.study)
-    if seat.kind == "device":
-        raise Forbidden("This is for people, not devices.")
-    require_enrolled(member.study, seat)
-    if member.study.state == "draft":
-        raise Conflict("The study has not opened yet.", code="locked")
-    if seat.round > 1:
-        raise Conflict("Your sweeps are hidden until the repeat round has ended.", code="locked")
-    return seat
 
 
 def models_of(session: Session, study: Study, structure: str | None = None) -> list[Rater]:
@@ -101,9 +88,6 @@ def _sweep(member: Member, session: Session, scan_id: str, *conditions: ColumnEl
     )
     if scan is None:
         raise NotFound("This study has no such sweep. It may have been excluded.")
-    rules_of(member.study)
-    if not member.coordinates:
-        tracer_of(member)
     return Sweep(member, scan)
 
 
@@ -116,5 +100,6 @@ def _to_save(member: StudyMember, session: Db, scan: str) -> Sweep:
     return _sweep(member, session, scan)
 
 
+# These only find the sweep. The route names its rule before them.
 OnSweep = Annotated[Sweep, Depends(_to_see)]
 SavingOnSweep = Annotated[Sweep, Depends(_to_save)]

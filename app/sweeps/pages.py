@@ -6,15 +6,20 @@ from fastapi import Form, Request, Response
 from pydantic import BaseModel, ValidationError
 from sqlalchemy import select
 
-from app.access.rules import Person, StudyCoordinator, StudyCreator, StudyMember, page_router
-from app.access.standing import must_enrol
+from app.access.rules import (
+    StudyCoordinator,
+    StudyCreator,
+    StudyTracer,
+    SweepViewer,
+    page_router,
+)
 from app.errors import Conflict, NotFound, Problem, describe_invalid
 from app.jobs.queue import latest_jobs
 from app.studies.protocol import protocol_of
 from app.studies.service import lock_study, set_protocol
 from app.studies.sweep_rules import SweepRules
 from app.sweeps import inter_observer, listing
-from app.sweeps.finding import OnSweep, measured_structure, models_of, rules_of, tracer_of
+from app.sweeps.finding import OnSweep, measured_structure, models_of, rules_of
 from app.sweeps.profile import seats_on_show
 from app.sweeps.tracing import tags_on
 from app.tables import Rater, Study, SubStudy
@@ -26,28 +31,20 @@ LONGEST_STEP = 40
 
 
 @router.get("/studies/{study}/sweeps")
-def sweeps(member: StudyMember, _: Person, request: Request, session: Db) -> Response:
-    study, rules = member.study, rules_of(member.study)
-    if not member.coordinates:
-        if must_enrol(study, member.own_seat):
-            return go_to(f"/studies/{study.id}/enrol")
-        tracer_of(member)
+def sweeps(member: SweepViewer, request: Request, session: Db) -> Response:
     return page(
         request,
         "sweeps/list.html",
         member=member,
-        rules=rules,
+        rules=rules_of(member.study),
         subjects=listing.by_subject(session, member),
         origins=listing.outlines_by_origin(session, member),
     )
 
 
 @router.get("/studies/{study}/sweeps/{scan}/trace")
-def trace(member: StudyMember, sweep: OnSweep, request: Request, session: Db) -> Response:
+def trace(member: StudyTracer, sweep: OnSweep, request: Request, session: Db) -> Response:
     study, rules, scan = member.study, rules_of(member.study), sweep.scan
-    if must_enrol(study, member.own_seat):
-        return go_to(f"/studies/{study.id}/enrol")
-    tracer_of(member)
     subjects = listing.by_subject(session, member)
     subject = next((each for each in subjects if any(row.id == scan.id for row in each.usable)), None)
     if subject is None:
@@ -70,7 +67,7 @@ def trace(member: StudyMember, sweep: OnSweep, request: Request, session: Db) ->
 
 
 @router.get("/studies/{study}/sweeps/{scan}")
-def along(member: StudyMember, sweep: OnSweep, request: Request, session: Db) -> Response:
+def along(member: SweepViewer, sweep: OnSweep, request: Request, session: Db) -> Response:
     rules, scan = rules_of(member.study), sweep.scan
     names, tags = rules.level_names, tags_on(session, scan)
     measured = measured_structure(member.study)

@@ -11,7 +11,7 @@ from app.geometry.shapes import Shape
 from app.models.regions import regions_for_case
 from app.scans.cases import new_case, pin_frames, stored_clip
 from app.storage import Storage
-from app.sweeps.finding import Sweep, models_of, tracer_of
+from app.sweeps.finding import Sweep, models_of
 from app.sweeps.schemas import FrameAnswer, Origin, Proposal, Wanted
 from app.sweeps.tracing import outlines_on, require_help_allowed
 from app.tables import Scan
@@ -21,7 +21,7 @@ FARTHEST_FRAMES = 100
 
 def propose(session: Session, storage: Storage, sweep: Sweep, frame: int, wanted: Wanted) -> Proposal:
     """Commit before showing it."""
-    seat = tracer_of(sweep.member)
+    seat = sweep.member.own_seat
     require_help_allowed(sweep.study)
     sweep.check_frame(frame)
     structure = next((part for part in sweep.structures if part.key == wanted.structure), None)

@@ -13,7 +13,7 @@ from app.scans.inclusion import set_exclusion, settle_cases
 from app.storage import Storage
 from app.studies.protocol import protocol_of
 from app.studies.service import lock_study
-from app.sweeps.finding import UNUSABLE, Sweep, rules_of, tracer_of
+from app.sweeps.finding import UNUSABLE, Sweep, rules_of
 from app.sweeps.schemas import FrameAnswer, FrameSave, Origin, SweepOut, Tag
 from app.tables import Annotation, Case, FrameTag, Rater, Reading, Revision, Scan, Study
 from app.tables.annotations import IS_CURRENT
@@ -70,7 +70,7 @@ def describe(session: Session, sweep: Sweep, answers: list[FrameAnswer]) -> Swee
 def save_on_frame(
     session: Session, storage: Storage, sweep: Sweep, frame: int, key: str, save: FrameSave, source: str | None = None
 ) -> Saved:
-    seat, study, scan = tracer_of(sweep.member), sweep.study, sweep.scan
+    seat, study, scan = sweep.member.own_seat, sweep.study, sweep.scan
     sweep.check_frame(frame)
     if save.origin:
         require_help_allowed(study)
@@ -95,7 +95,7 @@ def save_on_frame(
         reading.submitted_at = first_complete or now()
     case.passed_over = not _is_answered(session, scan, frame)
     settle_cases(session, study, scan)
-    if save.state == "drawn":
+    if save.state == "drawn" and seat.kind == "expert":
         session.execute(delete(FrameTag).filter_by(scan_id=scan.id, frame=frame, level=None))
     return saved
 
@@ -116,14 +116,14 @@ def _is_answered(session: Session, scan: Scan, frame: int) -> bool:
 
 def add_time(session: Session, sweep: Sweep, frame: int, seconds: float) -> None:
     """Time spent looking for a frame goes to the nearest one that was traced."""
-    seat = tracer_of(sweep.member)
+    seat = sweep.member.own_seat
     traced = select(Case).join(Reading).where(Case.scan_id == sweep.scan.id, Reading.rater_id == seat.id)
     if case := session.scalar(traced.order_by(func.abs(Case.frame - frame)).limit(1)):
         add_active_time(session, seat, case, seconds)
 
 
 def tag_frame(session: Session, sweep: Sweep, frame: int, tag: Tag) -> None:
-    _lock_as_expert(session, sweep)
+    _lock_open(session, sweep)
     sweep.check_frame(frame)
     if tag.level and tag.level not in rules_of(sweep.study).level_names:
         raise Problem(f"The protocol has no level '{tag.level}'.")
@@ -137,7 +137,7 @@ def tag_frame(session: Session, sweep: Sweep, frame: int, tag: Tag) -> None:
 
 def set_unusable(session: Session, sweep: Sweep, reason: str | None) -> None:
     """An unusable sweep is an excluded scan, so the report's flow table counts it."""
-    _lock_as_expert(session, sweep)
+    _lock_open(session, sweep)
     session.refresh(sweep.scan)
     if not (sweep.scan.exclusion or UNUSABLE).startswith(UNUSABLE):
         raise Conflict("A coordinator has excluded this sweep.")
@@ -145,8 +145,6 @@ def set_unusable(session: Session, sweep: Sweep, reason: str | None) -> None:
     settle_cases(session, sweep.study, sweep.scan)
 
 
-def _lock_as_expert(session: Session, sweep: Sweep) -> None:
-    if tracer_of(sweep.member).kind != "expert":
-        raise Forbidden("Everyone sees this mark, so only an expert can set it.")
+def _lock_open(session: Session, sweep: Sweep) -> None:
     lock_study(session, sweep.study)
     require_open(session, sweep.study.id)

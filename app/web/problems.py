@@ -47,6 +47,8 @@ def _show(request: Request, problem: Problem) -> Response:
     if isinstance(problem, NotSignedIn) and request.method == "GET":
         here = request.url.path + (f"?{request.url.query}" if request.url.query else "")
         return go_to("/sign-in?" + urlencode({"next": here}))
+    if "first" in problem.extra and request.method == "GET":
+        return go_to(problem.extra["first"])
     return page(request, "problem.html", status=problem.status, title=problem.title, detail=problem.detail)
 
 
