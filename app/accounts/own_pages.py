@@ -17,7 +17,7 @@ from app.accounts.sharing import qr_code, token_page
 from app.context import Context
 from app.db import new_id, now
 from app.errors import Conflict, Forbidden, NotFound
-from app.tables import Credential, User
+from app.tables import Credential, Link, User
 from app.web.dependencies import Ctx, Db
 from app.web.fields import Name, OptionalName
 from app.web.templating import go_to, page
@@ -59,6 +59,7 @@ def change_password(
 ) -> Response:
     _confirm(request, session, context, user, current, code)
     service.set_password(session, user, password)
+    session.execute(delete(Link).filter_by(purpose="password", user_id=user.id))  # One may be in the wrong hands too.
     return start_session(request, session, context, user, "/account?saved", "after changing the password")
 
 

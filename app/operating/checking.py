@@ -13,7 +13,7 @@ from app.models.overlay_files import PATHS_FILE, SHAPES_FILE
 from app.reports.freezing import STUDY_FILE
 from app.storage import Storage
 from app.storage.folder import HASH
-from app.tables import Case, FrozenReport, Model, Overlay, Scan
+from app.tables import Case, FrozenReport, Model, Overlay, Scan, Training
 
 
 @dataclass
@@ -32,7 +32,9 @@ def needed_files(session: Session) -> set[str]:
         needed |= {case.still_file, case.thumbnail_file}
     for overlay in session.scalars(select(Overlay).where(Overlay.ready)):
         needed |= {overlay.file(SHAPES_FILE), overlay.file(PATHS_FILE)}
-    needed |= {model.file for model in session.scalars(select(Model))}
+    for model in session.scalars(select(Model)):
+        needed |= {model.file_of(fold) for fold in (None, *range(len(model.folds)))}
+    needed |= {each.file("result.json") for each in session.scalars(select(Training).where(Training.finished))}
     return needed | {frozen.file(STUDY_FILE) for frozen in session.scalars(select(FrozenReport))}
 
 

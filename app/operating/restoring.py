@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection, delete, select, update
+from sqlalchemy import Connection, delete, select, text, update
 from sqlalchemy.orm import Session
 
 from app.context import DATABASE_FILE, PSEUDONYM_KEY, Context
-from app.db import open_sqlite
+from app.db import is_sqlite, open_sqlite
 from app.errors import Problem
 from app.operating.backup import FORMAT, MANIFEST, copy_file
 from app.operating.checking import needed_files
@@ -29,6 +29,7 @@ def restore_from(folder: Path, settings: Settings) -> Iterator[float]:
     manifest, backup, context = _manifest(folder), Storage(folder), Context.attach(settings)
     context.require_reachable()
     _require_empty(context, backup)
+    _require_alone(context)
     with context.storage.scratch_folder() as scratch:
         # A copy, since a backup of an earlier release is migrated first.
         shutil.copyfile(folder / DATABASE_FILE, database := Path(scratch, DATABASE_FILE))
@@ -76,6 +77,19 @@ def _require_empty(context: Context, backup: Storage) -> None:
         raise Problem(
             "A restore needs an empty data folder, database and store, and these are in use. Nothing changed."
         )
+
+
+def _require_alone(context: Context) -> None:
+    """A running server would go on making pseudonyms with the key that it had. On SQLite, a lock file sees to this."""
+    if is_sqlite(context.engine):
+        return
+    others = (
+        "SELECT count(*) FROM pg_stat_activity "
+        "WHERE datname = current_database() AND pid <> pg_backend_pid() AND backend_type = 'client backend'"
+    )
+    with context.engine.connect() as connection:
+        if connection.scalar(text(others)):
+            raise Problem("Something else is connected to this database. Stop the server and its workers first.")
 
 
 def _clear(target: Connection) -> None:

@@ -76,6 +76,9 @@ def test_the_admin_can_lock_an_account_and_open_it_again(site):
     assert (person.get("/account").status_code, sign_in(site, person).status_code) == (401, 401)
     ok(person.post(link_in(site.admin.post(f"{row}/password-link")), data={"password": PASSWORD}))
     assert sign_in(site, person).status_code == 303
+    stale = link_in(site.admin.post(f"{row}/password-link"))
+    ok(person.post("/account/password", data={"current": PASSWORD, "password": PASSWORD}))
+    assert person.get(stale).status_code == 404
 
 
 @pytest.mark.parametrize("own_site", [{"SONACCORD_DEVICE_TOKEN_DAYS": "0.00002"}], indirect=True)
