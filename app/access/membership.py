@@ -17,6 +17,7 @@ from sqlalchemy import (
 from sqlalchemy.orm import Session, aliased
 
 from app.access.credentials import Caller
+from app.access.standing import is_tracing
 from app.errors import Forbidden, NotFound
 from app.tables import Case, Coordinator, Rater, Study, User
 from app.tables.studies import DRAWING_KINDS
@@ -37,6 +38,11 @@ class Member:
             raise Forbidden("You hold no seat in this study, and nobody can draw in another's.")
         return self.seat
 
+    @property
+    def may_measure(self) -> bool:
+        """Then they are kept from whatever can tell a diagnosis."""
+        return _takes_measurements(self.study) and self.seat is not None and self.seat.kind == "expert"
+
 
 @dataclass(frozen=True)
 class CaseMember(Member):
@@ -46,6 +52,18 @@ class CaseMember(Member):
 @dataclass(frozen=True)
 class AssessorMember(Member):
     assessor: Rater
+
+
+def _takes_measurements(study: Study) -> bool:
+    return is_tracing(study) and study.state != "closed"
+
+
+def a_coordinator_may_measure(session: Session, study: Study) -> bool:
+    """For what all coordinators get alike, such as the report."""
+    coordinates = User.is_admin | User.id.in_(select(Coordinator.user_id).filter_by(study_id=study.id))
+    seats = select(Rater.id).filter_by(study_id=study.id, kind="expert").where(Rater.departure.is_(None))
+    both = seats.join(User, User.id == Rater.user_id).where(coordinates)
+    return _takes_measurements(study) and session.scalar(both.limit(1)) is not None
 
 
 def _memberships() -> Select[Study, Rater, bool]:

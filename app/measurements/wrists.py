@@ -7,12 +7,13 @@ from sqlalchemy.orm import Session
 
 from app.access.membership import Member
 from app.annotations.schemas import SHAPES
-from app.errors import NotFound
+from app.errors import Forbidden, NotFound
 from app.geometry.cross_section import CrossSection
 from app.scans.inclusion import IS_RULED_OUT
 from app.studies.sweep_rules import Slot
 from app.sweeps.finding import IS_SWEEP, area_on, rules_of, seats_left_out
 from app.tables import FrameTag, Measurement, Scan, Site, Study, Subject
+from app.words import counted
 
 
 @dataclass(frozen=True)
@@ -58,9 +59,9 @@ class WristRecord:
         return self.tagged.get(self.slots[0].level.key)
 
     def is_hidden_from(self, member: Member) -> bool:
-        """Its diagnosis and areas, from a coordinator who may yet measure it."""
-        may_measure = member.seat is not None and member.seat.kind == "expert" and member.study.state != "closed"
-        return may_measure and self.is_to_measure
+        """Its diagnosis and areas, from a coordinator who may yet measure it: its sweeps may be still to come."""
+        is_awaited = not self.taken and not self.subject.exclusion
+        return member.may_measure and (self.is_to_measure or is_awaited)
 
 
 def wrists_of(session: Session, study: Study, only: str | None = None) -> list[WristRecord]:
@@ -89,6 +90,15 @@ def wrists_of(session: Session, study: Study, only: str | None = None) -> list[W
         if (wrist := wrists.get(drawn_on.site_id if drawn_on else each.site_id)) and each.rater_id not in left_out:
             wrist.taken.setdefault(each.slot, Taken(each, drawn_on))
     return list(wrists.values())
+
+
+def require_none_hidden(session: Session, member: Member) -> None:
+    """For what holds every diagnosis."""
+    if member.may_measure and (left := sum(each.is_hidden_from(member) for each in wrists_of(session, member.study))):
+        raise Forbidden(
+            f"This holds the diagnoses, and you hold an expert's seat with {counted(left, 'wrist')} yet to measure. "
+            "Ask another coordinator, or wait until they are measured or the study has closed."
+        )
 
 
 def wrist_of(session: Session, study: Study, site_id: str | None) -> WristRecord:

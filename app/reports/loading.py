@@ -7,6 +7,7 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session, aliased, undefer
 
 from app import tables
+from app.access.membership import a_coordinator_may_measure
 from app.agreement import study as held
 from app.annotations.schemas import SHAPES
 from app.pool.flow import flow_of
@@ -45,6 +46,7 @@ class Loader:
         raters = [_rater(seat, protocol, left_out.get(seat.id, {})) for seat in session.scalars(seats)]
         codes, subject_codes = ({rater.key for rater in raters}, {subject.id: subject.code for subject in subjects})
         scanned = {case.scan.subject_id for case in cases}
+        with_groups = not a_coordinator_may_measure(session, study)  # A group may be the diagnosis.
         annotations = [
             a for case in cases if case.id in self._known for a in self._known[case.id][1] if a.rater in codes
         ]
@@ -59,7 +61,7 @@ class Loader:
             regions=protocol.regions,
             structures=[held.Structure(**part.model_dump()) for part in protocol.in_use],
             flow=flow_of(session, study),
-            subjects=[_subject(subject) for subject in subjects if subject.id in scanned],
+            subjects=[_subject(subject, with_group=with_groups) for subject in subjects if subject.id in scanned],
             cases=[_case(case, subject_codes.get(case.scan.subject_id or "")) for case in cases],
             raters=raters,
             annotations=annotations,
@@ -135,11 +137,12 @@ def _of_cases(assessments: list[held.Assessment], cases: Sequence[Case]) -> list
     return [each for each in assessments if each.case in keys]
 
 
-def _subject(subject: Subject) -> held.Subject:
+def _subject(subject: Subject, *, with_group: bool) -> held.Subject:
     bmi = subject.bmi
     if bmi is None and subject.height_cm and subject.weight_kg:
         bmi = round(subject.weight_kg / (subject.height_cm / 100) ** 2, 1)
-    return held.Subject(key=subject.code, group=subject.group, sex=subject.sex, age=subject.age, bmi=bmi)
+    group = subject.group if with_group else None
+    return held.Subject(key=subject.code, group=group, sex=subject.sex, age=subject.age, bmi=bmi)
 
 
 def _case(case: Case, subject: str | None) -> held.Case:

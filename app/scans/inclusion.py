@@ -1,12 +1,13 @@
 """Which cases are in the study. Each reason is kept where it arises, and `Case.excluded` sums them up."""
 
-from sqlalchemy import ColumnElement, exists, or_, update
+from sqlalchemy import ColumnElement, exists, or_, select, update
 from sqlalchemy.orm import Session
 
 from app.access.membership import Member
 from app.access.record import put_on_record
 from app.errors import Conflict
-from app.tables import Case, Review, Scan, Study, Subject
+from app.studies.service import lock_study
+from app.tables import Case, Review, Scan, Study, Subject, SubStudy
 
 # Of a scan.
 IS_RULED_OUT: ColumnElement[bool] = or_(
@@ -35,7 +36,23 @@ def set_exclusion(session: Session, member: Member, row: Scan | Subject, reason:
         raise Conflict("The study is closed, so nothing can be excluded or brought back.")
     if reason is None or row.exclusion is None:
         row.excluded_late = reason is not None and member.study.state != "draft"
+    if member.coordinates:
+        _pass_on(session, member, row, reason)
     row.exclusion = reason
     what, name = ("scan", row.key) if isinstance(row, Scan) else ("subject", row.code)
     action = f"Excluded a {what}" if reason else f"Brought back an excluded {what}"
     put_on_record(session, member, action, f"{name}: {reason}" if reason else name)
+
+
+def _pass_on(session: Session, member: Member, row: Scan | Subject, reason: str | None) -> None:
+    """To the copies in inter-observer studies, unless one was excluded there for a reason of its own."""
+    drawn = select(Study).join(SubStudy, SubStudy.study_id == Study.id).where(SubStudy.parent_id == member.study.id)
+    same = (
+        {"fingerprint": row.fingerprint, "frame_hash": row.frame_hash} if isinstance(row, Scan) else {"code": row.code}
+    )
+    for study in session.scalars(drawn).all():
+        lock_study(session, study)
+        copies = select(type(row)).filter_by(study_id=study.id, exclusion=row.exclusion, **same)
+        for copy in session.scalars(copies).all() if study.state != "closed" else ():
+            set_exclusion(session, Member(study, None, True, member.user), copy, reason)
+            settle_cases(session, study)

@@ -142,6 +142,8 @@ def _open(session: Session, storage: Storage, study: Study, cases: dict[Scan, li
     study.last_number = len(cases)
     subjects: dict[str | None, str] = {}
     for source, theirs in cases.items():
+        if session.scalar(select(Scan.id).where(Scan.id == source.id, IS_RULED_OUT)):
+            raise Conflict(f"{source.key} was excluded while the frames were being drawn. Draw another study.")
         if source.subject_id not in subjects:
             person, subjects[source.subject_id] = session.get_one(Subject, source.subject_id), new_id()
             details = {field: getattr(person, field) for field in _OF_A_SUBJECT}

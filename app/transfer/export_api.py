@@ -10,6 +10,7 @@ from app.access.rules import StudyCreator, StudyResults, api_router
 from app.errors import NotFound
 from app.exchange.writing import FORMATS
 from app.jobs.isolation import isolated
+from app.measurements.wrists import require_none_hidden
 from app.studies.schemas import StudyOut
 from app.transfer.archive.packing import archive_zip
 from app.transfer.archive.restoring import restore
@@ -36,6 +37,7 @@ def export_annotations(member: StudyResults, session: Db, context: Ctx, tool: st
 @router.get("/studies/{study}/archive.zip", response_class=Response)
 def export_archive(member: StudyResults, session: Db, context: Ctx) -> Response:
     """The whole study with its frames and clips, and without accounts, tokens or people's names."""
+    require_none_hidden(session, member)
     response = _streamed(isolated(archive_zip, context.settings, member.study.id), f"{member.study.name}-archive")
     record_shown(session, member, "archive")
     put_on_record(session, member, "Downloaded the study's archive")

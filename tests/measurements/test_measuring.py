@@ -114,7 +114,16 @@ def test_a_model_measures_the_first_frame_and_its_proposals_never_score_it(study
 def test_a_coordinator_who_measures_is_blind_to_a_wrist_until_it_is_done(site, study):
     sweep, both = study.sweeps[3], site.admin
     ok(study.api("PATCH", f"/wrists/{sweep.place()['id']}", json={"diagnosis": "control"}))
+    table = f"subject,group\n{sweep.wrist()['subject']},Healthy volunteer\n"
+    ok(study.api("POST", "/details", params={"apply": True}, content=table))
+    unscanned = ok(study.api("POST", "/wrists", json={"subject": "P9", "side": "left", "diagnosis": "patient"})).json()
+    telling = [f"/studies/{study.id}/subjects", f"/api/v1/studies/{study.id}/study.json"]
+    assert all("Healthy volunteer" in both.get(path).text for path in telling)
     ok(both.post(f"/studies/{study.id}/people/me"))
+    assert not any("Healthy volunteer" in ok(both.get(path)).text for path in telling)
+    assert "4 wrists yet to measure" in both.api("GET", f"/studies/{study.id}/archive.zip").json()["detail"]
+    wrists = {each["id"]: each for each in both.read(f"/studies/{study.id}/wrists")["items"]}
+    assert wrists[unscanned["id"]]["diagnosis"] is None
     for slot in ("inlet-1", "inlet-2", "inlet-3", "pronator-1"):
         wrist = sweep.wrist(both)
         assert (wrist["diagnosis"], wrist["model"], wrist["means_mm2"]) == (None, None, [None, None])
@@ -123,7 +132,7 @@ def test_a_coordinator_who_measures_is_blind_to_a_wrist_until_it_is_done(site, s
     assert (sweep.wrist(both)["diagnosis"], sweep.wrist(both)["means_mm2"]) == ("control", pytest.approx([8, 8]))
     result = both.read(f"/studies/{study.id}/statistics.json")
     assert result["counts"]["all"]["wrists"] == 2
-    assert "This leaves out 2 wrists that you have yet to finish measuring." in result["source_notes"]
+    assert "This leaves out 3 wrists that you have yet to finish measuring." in result["source_notes"]
 
 
 def test_work_that_its_author_withdraws_is_measured_again(study, expert):

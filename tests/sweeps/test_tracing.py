@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 
@@ -137,6 +139,12 @@ def test_one_action_makes_a_blinded_inter_observer_study(site, study, expert):
         ok(rater.api("POST", f"/cases/{cases[0]['id']}/submit"))
     assert summary(made.report(), comparison="expert-expert", key=NERVE)["mean"] == pytest.approx(2 / 3)
     assert expert.api("GET", f"/studies/{made.id}/sweeps/{made.scans()[0]['id']}").status_code == 403
+
+    subjects = re.findall(r'data-subject="(\w+)"', study.coordinator.get(f"/studies/{study.id}/subjects").text)
+    for path in (f"/subjects/{subjects[0]}", f"/scans/{study.sweeps[0].id}"):
+        for reason, left in (("Consent withdrawn", 10), (None, 20)):
+            ok(study.api("PATCH", path, json={"exclusion": reason}))
+            assert len(traced_frames(made)) == left
 
 
 def test_a_blinded_study_takes_imports_but_gives_no_help_and_a_closed_one_takes_nothing(site):
