@@ -47,6 +47,9 @@ def against_pytorch(folder: Path) -> None:
     """The weights are untrained, which changes nothing in the time. The three take turns, to share any slow spell."""
     torch.set_num_threads(cores())
     network, pictures = PaperNet(1).eval(), [practice_phantom().picture(frame) for frame in range(4)]
+    for weights in network.parameters():
+        # Biases that are all 0 would be exported as one tensor, and their layers would then stay in float32.
+        weights.data += torch.randn_like(weights) / 1000
     export(network, PAPER_SIZE, Origin(structures=["nerve"], recipe="paper"), folder / "float.onnx")
     full = Segmenter(folder / "float.onnx")
     quantise(folder / "float.onnx", full, pictures, folder / "int8.onnx")

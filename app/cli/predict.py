@@ -1,6 +1,6 @@
 """`sonaccord predict`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -30,12 +30,11 @@ def run_predict(choice: ModelChoice, path: Path, *, as_json: bool) -> None:
     model, _ = choice.load(_pictures(path))
     frames = []
     with read_scan(path) as scan, progress_bar() as bar:
-        for index, (seconds, picture) in enumerate(
-            bar.track(scan.frames(), scan.expected_frames, description="Frames")
-        ):
-            with choice.blamed():
-                areas = {key: area_of(region, scan.spacing_mm) for key, region in model(picture).items()}
-            frames.append(Frame(index=index, seconds=seconds, structures=areas))
+        times: list[float] = []
+        pictures = _noting(times, bar.track(scan.frames(), scan.expected_frames, description="Frames"))
+        for index, regions in enumerate(model.each(pictures)):
+            areas = {key: area_of(region, scan.spacing_mm) for key, region in regions.items()}
+            frames.append(Frame(index=index, seconds=times[index], structures=areas))
         result = Prediction(
             width=scan.width,
             height=scan.height,
@@ -49,6 +48,12 @@ def run_predict(choice: ModelChoice, path: Path, *, as_json: bool) -> None:
         rows = ([str(frame.index), *map(_area_text, frame.structures.values())] for frame in frames)
         notes = [] if result.spacing_mm else ["The file has no calibration, so areas are in pixels."]
         print_table(["Frame", *result.structures], rows, notes)
+
+
+def _noting(times: list[float], frames: Iterable[tuple[float, Picture]]) -> Iterator[Picture]:
+    for seconds, picture in frames:
+        times.append(seconds)
+        yield picture
 
 
 def _pictures(path: Path) -> Iterator[Picture]:

@@ -36,7 +36,7 @@ class Runnable:
         from app.unet.inference import Segmenter
 
         lower_priority()
-        return map(Segmenter(self.path, self.signature, self.setup), pictures)
+        return Segmenter(self.path, self.signature, self.setup).each(pictures)
 
 
 def signature_of(path: Path) -> Iterator[Signature]:

@@ -1,6 +1,8 @@
 """Running an ONNX model. A server does this in a process of its own."""
 
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +22,7 @@ from app.unet.areas import enlarged, without_doubts, without_islands
 from app.unet.machine import cores
 from app.unet.signature import FREE_SIZE, METADATA_KEY, Origin, Setup, Signature
 
+AT_ONCE = 2
 INPUT_TYPES = {"tensor(float)": "float32", "tensor(float16)": "float16", "tensor(uint8)": "uint8"}
 PROVIDERS = ["CUDAExecutionProvider", "CPUExecutionProvider"]  # The first comes with onnxruntime-gpu.
 IMAGENET_MEAN, IMAGENET_SD = np.array([0.485, 0.456, 0.406]), np.array([0.229, 0.224, 0.225])
@@ -92,6 +95,16 @@ class Segmenter:
         output, size = self.output(picture), (picture.shape[1], picture.shape[0])
         found = {number: self._region(output, number, size) for number in set(self.setup.outputs.values())}
         return {key: found[number] for key, number in self.setup.outputs.items()}
+
+    def each(self, pictures: Iterable[Picture]) -> Iterator[dict[str, Region]]:
+        """In order, and a few at a time, so that decoding and resizing overlap with the network."""
+        with ThreadPoolExecutor(AT_ONCE) as pool:
+            waiting: deque[Future[dict[str, Region]]] = deque()
+            for picture in pictures:
+                waiting.append(pool.submit(self, picture))
+                if len(waiting) > AT_ONCE:
+                    yield waiting.popleft().result()
+            yield from (found.result() for found in waiting)
 
     def _region(self, output: NDArray[Any], number: int, size: tuple[int, int]) -> Region:
         lead, origin = _lead(output, number, self.signature, self.setup), self.signature.origin
