@@ -9,7 +9,7 @@ from app.access.membership import Member
 from app.access.standing import repeated_cases
 from app.db import Moment, now, upsert
 from app.errors import Forbidden
-from app.tables import Annotation, Case, Exposure, Rater, Reading, Study
+from app.tables import Annotation, Assessment, Case, Exposure, Rater, Reading, Study
 from app.tables.scans import IS_SCORED
 from app.words import counted
 
@@ -34,19 +34,32 @@ def cases_left(session: Session, seat: Rater) -> int:
     return first + (left_in_round(session, seat, study.last_round) if study.repeat else 0)
 
 
-def cases_before_results(session: Session, member: Member) -> int:
-    """How many cases a coordinator who also holds a seat must yet submit before seeing anyone else's work."""
-    if member.seat is None or member.study.state != "open" or not member.study.settings["blinded"]:
+def clips_left(session: Session, member: Member) -> int:
+    """Those that they were given to assess, and have not submitted."""
+    if member.user is None or member.study.assessors_per_clip is None:
         return 0
-    return cases_left(session, member.seat)
+    theirs = (Rater.study_id == member.study.id, Rater.user_id == member.user.id, Rater.departure.is_(None))
+    query = select(func.count()).select_from(Assessment).join(Case).join(Rater, Rater.id == Assessment.assessor_id)
+    return session.execute(query.where(*theirs, Assessment.submitted_at.is_(None), IS_SCORED)).scalar_one()
+
+
+def cases_before_results(session: Session, member: Member) -> int:
+    """How many cases a coordinator who also holds a seat must yet draw or assess before seeing anyone else's work."""
+    if member.study.state != "open" or not member.study.settings["blinded"]:
+        return 0
+    return (cases_left(session, member.seat) if member.seat else 0) + clips_left(session, member)
 
 
 def require_unblinded(session: Session, member: Member) -> None:
-    if left := cases_before_results(session, member):
-        raise Forbidden(
-            "You hold a seat in this blinded study, so others' work and all scores stay hidden "
-            f"until you have submitted your own cases ({counted(left, 'case')} to go)."
-        )
+    if not (left := cases_before_results(session, member)):
+        return
+    if to_draw := left - clips_left(session, member):
+        until = f"submitted your own cases ({counted(to_draw, 'case')} to go)"
+    else:
+        until = f"assessed your clips ({counted(left, 'clip')} to go), or withdrawn as an assessor"
+    raise Forbidden(
+        f"You hold a seat in this blinded study, so others' work and all scores stay hidden until you have {until}."
+    )
 
 
 def own_readings(seat: Rater) -> ColumnElement[bool]:

@@ -27,7 +27,7 @@ def own_tasks(member: StudyAssessor, session: Db) -> Tasks:
 
 @router.get("/studies/{study}/assessments/{assessment}")
 def own_sheet(member: StudyAssessor, session: Db, assessment: str) -> Sheet:
-    return service.sheet(member.study, service.find(session, member, assessment))
+    return service.sheet(member, service.find(session, member, assessment))
 
 
 @router.get("/studies/{study}/assessments/{assessment}/overlay", response_model=overlays.Playback)
@@ -55,7 +55,7 @@ def submit(member: StudyAssessor, session: Db, assessment: str, body: Submission
     found = service.find(session, member, assessment)
     service.submit(session, member, found, body.revisions if body else None)
     session.commit()
-    return service.sheet(member.study, found)
+    return service.sheet(member, found)
 
 
 class Imported(sheets.Outcome):

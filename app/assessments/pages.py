@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import Form, Request, Response
 from sqlalchemy import func
 
-from app.access.blinding import cases_left
+from app.access.blinding import cases_before_results, cases_left
 from app.access.membership import seat_of_kind
 from app.access.rules import StudyCoordinator, StudyMember, page_router
 from app.access.scoped import in_study
@@ -106,7 +106,12 @@ def assessor_clips(member: StudyCoordinator, request: Request, session: Db, seat
     assessor = in_study(session, member, Rater, seat)
     theirs = service.of_study(member.study).where(Assessment.assessor_id == assessor.id).order_by(Case.key, Rater.code)
     rows, regions = session.execute(theirs).all(), protocol_of(member.study).region_names
-    return page(request, "assessments/seat.html", member=member, seat=assessor, rows=rows, regions=regions)
+    is_blind = cases_before_results(session, member) > 0
+    if is_blind:  # Which row has just been opened would tell the device.
+        rows = sorted(rows, key=lambda row: (row.Case.key, row.Assessment.id))
+    return page(
+        request, "assessments/seat.html", member=member, seat=assessor, rows=rows, regions=regions, is_blind=is_blind
+    )
 
 
 @router.post("/studies/{study}/assessment/reopen/{assessment}")

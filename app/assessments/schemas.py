@@ -25,7 +25,7 @@ class Asked(BaseModel):
 
 class Task(BaseModel):
     id: str
-    device: str = Field(description="Its code")
+    device: str | None = Field(description="Its code; null for a coordinator, who knows whose each code is")
     region_name: str | None
     submitted: bool
 

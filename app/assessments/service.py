@@ -30,9 +30,10 @@ class Found:
         asked = protocol_of(study).questionnaire.slots(self.case.scan.region, self.device.structures)
         return {slot.key: slot for slot in asked}
 
-    def task(self, regions: Mapping[str, str]) -> Task:
+    def task(self, member: Member, regions: Mapping[str, str]) -> Task:
         region, submitted = regions.get(self.case.scan.region or ""), self.row.submitted_at is not None
-        return Task(id=self.row.id, device=self.device.code, region_name=region, submitted=submitted)
+        code = None if member.coordinates else self.device.code
+        return Task(id=self.row.id, device=code, region_name=region, submitted=submitted)
 
 
 def of_study(study: Study) -> Select[Assessment, Case, Rater]:
@@ -56,12 +57,13 @@ def own_tasks(session: Session, member: AssessorMember) -> list[Task]:
     own = [Found(*row) for row in session.execute(of_study(study).where(Assessment.assessor_id == seat.id))]
     own.sort(key=lambda found: seeded_rank(study, seat.code, found.device.code, found.case.key))
     regions = protocol_of(study).region_names
-    return [found.task(regions) for found in own]
+    return [found.task(member, regions) for found in own]
 
 
-def sheet(study: Study, found: Found) -> Sheet:
+def sheet(member: Member, found: Found) -> Sheet:
+    study = member.study
     return Sheet(
-        **dict(found.task(protocol_of(study).region_names)),
+        **dict(found.task(member, protocol_of(study).region_names)),
         locked=found.row.submitted_at is not None or study.state != "open",
         left_label=found.case.scan.left_label,
         right_label=found.case.scan.right_label,

@@ -171,3 +171,19 @@ def test_the_assessment_follows_a_region_that_is_renamed_or_removed(site):
     kept = study.coordinator.read(f"/studies/{study.id}")["protocol"]["assessment"]
     assert [(each["region"], each["drawn"]) for each in kept["structures"]] == [("neck", ["c5"]), ("neck", [])]
     assert [each["regions"] for each in kept["questions"]] == [[], [], ["neck"], [], []]
+
+
+def test_a_coordinator_who_assesses_sees_no_code_and_no_results_until_done(site):
+    study = site.study()
+    me, device = study.coordinator, study.device()
+    ok(me.post(f"/studies/{study.id}/assessment/questions", json=QUESTIONS))
+    ok(device.save(study.cases[0], "nerve", drawn(box(10, 10, 30, 30))))
+    ok(study.page("/people/me", kind="assessor"))
+    ok(study.page("/assessment", devices=device.seat["id"], per_clip=1))
+    assert [task["device"] for task in me.read(f"/studies/{study.id}/assessments")["items"]] == [None]
+    for path in ("/report", "/assessments.csv"):
+        assert "1 clip to go" in study.api("GET", path).json()["detail"]
+    assert me.api("GET", f"/cases/{study.cases[0]}/overlays/{device.seat['id']}").status_code == 403
+    assert me.answers(study.cases[0]) == {}
+    judge(study, me)
+    ok(study.api("GET", "/assessments.csv"))

@@ -6,7 +6,7 @@ import { Sync } from "../canvas/sync/sync.js";
 
 /**
  * @typedef {{key: string, structure: string?, text: string, type: string, options: {key: string, text: string}[]}} Asked
- * @typedef {{id: string, device: string, region_name: string?, submitted: boolean}} Task
+ * @typedef {{id: string, device: string?, region_name: string?, submitted: boolean}} Task
  * @typedef {{answer: string?, revision: number}} Given
  * @typedef {{locked: boolean, left_label: string?, right_label: string?, questions: Asked[], answers: Record<string, Given>}} SheetParts
  * @typedef {Task & SheetParts} Sheet

@@ -33,7 +33,7 @@ function paint() {
   if (!open) return;
   const [{ sheet }, left] = [open, open.unanswered().length];
   setText(byId("clip-title"), `Clip ${placeOf() + 1} of ${tasks.length}`);
-  setText(byId("region"), [sheet.region_name, `Device ${sheet.device}`].filter(Boolean).join(" · "));
+  setText(byId("region"), [sheet.region_name, sheet.device && `Device ${sheet.device}`].filter(Boolean).join(" · "));
   Object.assign(byId("done"), { max: tasks.length, value: tasks.filter((task) => task.submitted).length });
   for (const [id, step] of steps) byId(id, HTMLButtonElement).disabled = busy || !tasks[placeOf() + step];
   submitButton.disabled = busy || sheet.locked;
