@@ -86,6 +86,29 @@ def ingest(files: ScanFiles, blanks: list[Box], folder: Path) -> Iterator[float 
     )
 
 
+@dataclass(frozen=True)
+class Reblanked:
+    times: list[float]
+    clip_file: str
+
+
+class _Stored(Source):
+    lossless = True  # People may have drawn on it, so no pixel outside the rectangles may change.
+
+    def __init__(self, clip: StoredClip) -> None:
+        super().__init__()
+        self._clip, self.width, self.height, self.expected_frames = clip, clip.width, clip.height, len(clip.times)
+
+    def decode(self) -> Iterator[tuple[float, Picture]]:
+        return zip(self._clip.times, self._clip.frames(range(self.expected_frames)), strict=True)
+
+
+def reblank(clip: StoredClip, blanks: list[Box], folder: Path) -> Iterator[float | Reblanked]:
+    """Write a stored clip's files anew. Yield progress, then the result."""
+    seen, _ = yield from _encode(_Stored(clip), blanks, folder)
+    yield Reblanked(seen.times, EXACT)
+
+
 def _go_through(
     source: Source, blanks: list[Box], outputs: Sequence[tuple[Path, Encoding]]
 ) -> Generator[float, None, _Seen]:

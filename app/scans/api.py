@@ -8,7 +8,8 @@ from app.access.rules import StudyCoordinator, api_router
 from app.access.scoped import in_study
 from app.scans import listing, quarantine, service, subjects
 from app.scans.calibration import calibrate
-from app.scans.schemas import Calibrated, Marks, ScanChange, ScanOut, Scans, SubjectChange
+from app.scans.reblanking import blank_scan
+from app.scans.schemas import Blanking, Calibrated, Marks, ScanChange, ScanOut, Scans, SubjectChange
 from app.tables import Scan, Subject
 from app.web.dependencies import Ctx, Db
 
@@ -46,6 +47,15 @@ def calibrate_scan(member: StudyCoordinator, session: Db, context: Ctx, scan: st
     alike = calibrate(session, context.storage, member, found, body)
     session.commit()
     return Calibrated(spacing_mm=found.spacing_mm, spread_to=[other.key for other in alike])
+
+
+@router.post("/studies/{study}/scans/{scan}/blanks", status_code=204)
+def blank(member: StudyCoordinator, session: Db, context: Ctx, scan: str, body: Blanking) -> None:
+    """For a name that the check missed, at any stage of the study. It cannot be undone."""
+    outdated = blank_scan(session, context.storage, member, service.ready_scan(session, member, scan), body.blanks)
+    session.commit()
+    for key in outdated:
+        context.storage.delete(key)
 
 
 @router.delete("/studies/{study}/scans/{scan}", status_code=204)

@@ -10,10 +10,11 @@ from app.access.record import put_on_record
 from app.context import Context
 from app.db import new_id
 from app.errors import Conflict, Problem
+from app.imaging.blanking import Box
 from app.scans import quarantine
 from app.scans.grouping import Origins, groups_by, sources
 from app.scans.intake import require_taking_scans
-from app.scans.schemas import Check, CheckedScan, GroupOut, Waiting, WaitingScan
+from app.scans.schemas import Check, GroupOut, Waiting, WaitingScan
 from app.scans.subjects import Subjects, is_placeholder, pseudonym
 from app.scans.uploads import enqueue_scans
 from app.tables import Scan, Study
@@ -64,7 +65,7 @@ def pass_check(session: Session, context: Context, member: Member, check: Check)
     if gone := len(sent) - len(scans):
         raise Conflict(f"{counted(gone, 'scan')} of these no longer wait for a check. Look at the list again.")
     for scan in scans.values():
-        scan.blanks = _blanks(scan, sent[scan.id])
+        scan.blanks = valid_blanks(scan, sent[scan.id].blanks)
     subjects = Subjects(session, context, study)
     for group in groups_by(_origins(context, list(scans.values())), check.subjects_from):
         code = pseudonym(context, group.patient_id)
@@ -78,11 +79,11 @@ def pass_check(session: Session, context: Context, member: Member, check: Check)
     put_on_record(session, member, "Checked scans", f"{counted(len(scans), 'scan')}, {blanked:,} with parts blanked")
 
 
-def _blanks(scan: Scan, checked: CheckedScan) -> list[list[int]]:
-    for left, top, right, bottom in checked.blanks:
+def valid_blanks(scan: Scan, boxes: Sequence[Box]) -> list[list[int]]:
+    for left, top, right, bottom in boxes:
         if not (left < right and top < bottom and left < (scan.width or 0) and top < (scan.height or 0)):
             raise Problem(
                 f"The rectangle {left, top, right, bottom} blanks nothing of {scan.key}, "
                 f"which is {scan.width} × {scan.height}. Give its left, top, right and bottom."
             )
-    return [list(box) for box in checked.blanks]
+    return [list(box) for box in boxes]

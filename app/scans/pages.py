@@ -98,6 +98,14 @@ def scan_details(member: StudyCoordinator, request: Request, session: Db, contex
     )
 
 
+@router.get("/studies/{study}/scans/{scan}/blank")
+def blank(member: StudyCoordinator, request: Request, session: Db, context: Ctx, scan: str) -> Response:
+    [found] = listing.describe_scans(session, context.storage, member, [ready_scan(session, member, scan)])
+    same_size = select(Scan.id).filter_by(study_id=member.study.id, width=found.width, height=found.height)
+    alike = session.scalars(same_size.where(Scan.stage == "ready", ~Scan.built_in).order_by(Scan.number)).all()
+    return page(request, "scans/blank.html", member=member, scan=found, alike=alike)
+
+
 # A subject's group may be the diagnosis, so this follows the rule for results.
 @router.get("/studies/{study}/subjects")
 def subjects(member: StudyResults, request: Request, session: Db, offset: Offset = 0) -> Response:

@@ -8,6 +8,10 @@ from app.imaging.files import Numbered
 from app.web.fields import BLANK_IS_NONE, DECIMAL_COMMA, OptionalName
 
 Pixel = Annotated[int, Field(ge=0, le=MAX_SIDE)]
+Blanks = Annotated[
+    list[tuple[Pixel, Pixel, Pixel, Pixel]],
+    Field(max_length=50, description="Rectangles to paint black: left, top, right, bottom"),
+]
 Coordinate = Annotated[float, Field(ge=0, le=MAX_SIDE)]
 SubjectsFrom = Annotated[
     str, Field(pattern=r"^(tag|name|none|folder-[1-6])$", description="Where each patient's id is read")
@@ -57,11 +61,13 @@ class Waiting(BaseModel):
     groups: list[GroupOut]
 
 
+class Blanking(_Request):
+    blanks: Blanks = Field(min_length=1)
+
+
 class CheckedScan(_Request):
     id: str
-    blanks: list[tuple[Pixel, Pixel, Pixel, Pixel]] = Field(
-        default=[], max_length=50, description="Rectangles to paint black: left, top, right, bottom"
-    )
+    blanks: Blanks = []
 
 
 class Check(_Request):

@@ -11,22 +11,21 @@ from app.imaging.stills import Picture, jpeg_bytes
 NEIGHBOURS = 24
 FRAMES_KEPT = 600
 
-_frames: dict[tuple[Path, int], Future[bytes]] = {}  # Oldest first.
+_frames: dict[tuple[tuple[Path, int], int], Future[bytes]] = {}  # Oldest first.
 _lock = threading.Lock()
 _decoders = ThreadPoolExecutor(4)
 
 
 def frame_jpeg(clip: StoredClip, index: int) -> bytes:
+    file = clip.path, clip.path.stat().st_mtime_ns  # A clip is written anew when a name in it is blanked.
     with _lock:
-        known = _frames.get((clip.path, index))
+        known = _frames.get((file, index))
         if known is None or (known.done() and known.exception()):
             near = range(max(index - NEIGHBOURS, 0), min(index + NEIGHBOURS + 1, len(clip.times)))
-            wanted: dict[int, Future[bytes]] = {
-                n: Future() for n in near if n == index or (clip.path, n) not in _frames
-            }
+            wanted: dict[int, Future[bytes]] = {n: Future() for n in near if n == index or (file, n) not in _frames}
             for key in list(_frames)[:-FRAMES_KEPT]:
                 del _frames[key]
-            _frames.update({(clip.path, n): frame for n, frame in wanted.items()})
+            _frames.update({(file, n): frame for n, frame in wanted.items()})
             _decoders.submit(_decode, clip, wanted, index)
             known = wanted[index]
     return known.result()

@@ -117,3 +117,28 @@ def test_a_rectangle_that_blanks_nothing_is_refused(site):
     body = {"scans": [{"id": study.scans()[0]["id"], "blanks": [[150, 0, 200, 20]]}]}
     assert "blanks nothing" in study.api("POST", "/checks", json=body).json()["detail"]
     assert study.scans()[0]["stage"] == "unchecked"
+
+
+def test_a_name_that_the_check_missed_can_be_blanked_in_an_open_study(site):
+    clip = np.repeat(speckle(4)[..., None], 3, -1)
+    clip[:, 5:15, 20:140] = 255
+    study = site.draft([video(clip)])
+    for frame in (1, 2):  # The first leaves a still behind.
+        ok(study.change_scan(frame=frame))
+    [case], [scan], expert = study.open().cases, study.scans(), study.expert()
+    expert.finish(case)
+    study.report()
+
+    def seen(name):
+        return pixels_of(ok(expert.api("GET", f"/cases/{case}/{name}")).content)
+
+    before, stepped = seen("frame.png"), seen("frames/0.jpg")
+    ok(study.api("POST", f"/scans/{scan['id']}/blanks", json={"blanks": [[0, 0, 160, 16]]}))
+    assert (seen("frame.png")[16:] == before[16:]).all()
+    assert (stepped[:15].max() > 200, seen("frames/0.jpg")[:15].max() < 20) == (True, True)
+    stored = list((site.server.data / "files" / study.id / "scans" / scan["id"]).iterdir())
+    for path in (path for path in stored if path.suffix != ".sha256"):
+        with av.open(str(path)) as container:
+            assert max(frame.to_ndarray(format="gray")[:15].max() for frame in container.decode(video=0)) < 20, path
+    ok(study.page("/people/me"))
+    assert "Has seen others’ work on 1 case" in study.coordinator.get(f"/studies/{study.id}").text

@@ -1,6 +1,7 @@
 /** An SVG laid over a picture, whose units are the picture's pixels. */
 
 /** @typedef {[number, number]} Point */
+const SMALLEST_PX = 3;
 
 /**
  * Call `onMove` from the press until the release, with points that stay inside the picture.
@@ -45,4 +46,23 @@ export function shape(tag, attributes) {
   const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
   for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
   return element;
+}
+
+/** @param {number[]} box Its left, top, right and bottom. */
+export const rectangle = ([x, y, right, bottom]) => shape("rect", { x, y, width: right - x, height: bottom - y });
+
+/**
+ * Let people drag rectangles of whole pixels.
+ * @param {SVGSVGElement} board
+ * @param {() => void} draw Shows those that have been added.
+ * @param {(box: number[]) => unknown} add
+ */
+export function onRectangle(board, draw, add) {
+  onDrag(board, ([x0, y0], [x1, y1], phase) => {
+    const corner = [Math.min(x0, x1), Math.min(y0, y1)].map(Math.floor);
+    const box = [...corner, ...[Math.max(x0, x1), Math.max(y0, y1)].map(Math.ceil)];
+    if (phase === "up" && Math.min(box[2] - box[0], box[3] - box[1]) >= SMALLEST_PX) add(box);
+    draw();
+    if (phase !== "up") board.append(rectangle(box));
+  });
 }

@@ -1,11 +1,10 @@
 /** The check for names: rectangles over each batch of scans, and the grouping into subjects. */
 import { byId, within } from "../dom.js";
 import { request } from "../http.js";
-import { onDrag, shape } from "./board.js";
+import { onRectangle, rectangle } from "./board.js";
 import { attempt, onSubmit, pageOf } from "./feedback.js";
 
 /** @typedef {{box: number[], only: string | undefined}} Blank */
-const SMALLEST_PX = 3;
 
 /**
  * @param {Element} batch The scans of one size.
@@ -22,12 +21,10 @@ function blanking(batch, api) {
 
   /** @param {HTMLElement} tile */
   const boxesOf = (tile) => blanks.filter(({ only }) => !only || only === tile.dataset.scan).map(({ box }) => box);
-  /** @param {number[]} box */
-  const rect = ([x, y, right, bottom]) => shape("rect", { x, y, width: right - x, height: bottom - y });
 
   function draw() {
-    for (const tile of tiles()) tile.querySelector("svg")?.replaceChildren(...boxesOf(tile).map(rect));
-    board.replaceChildren(...boxesOf(shown).map(rect));
+    for (const tile of tiles()) tile.querySelector("svg")?.replaceChildren(...boxesOf(tile).map(rectangle));
+    board.replaceChildren(...boxesOf(shown).map(rectangle));
     undo.disabled = !blanks.length;
   }
 
@@ -48,9 +45,7 @@ function blanking(batch, api) {
   /** @param {number[]} box */
   function add(box) {
     const isForOne = batch.querySelector("[data-whole-batch]:not(:checked)") !== null;
-    if (Math.min(box[2] - box[0], box[3] - box[1]) >= SMALLEST_PX) {
-      blanks.push({ box, only: isForOne ? shown.dataset.scan : undefined });
-    }
+    blanks.push({ box, only: isForOne ? shown.dataset.scan : undefined });
     draw();
   }
 
@@ -63,12 +58,7 @@ function blanking(batch, api) {
     if (!document.querySelector("[data-batch]")) location.reload();
   }
 
-  onDrag(board, ([x0, y0], [x1, y1], phase) => {
-    const corner = [Math.min(x0, x1), Math.min(y0, y1)].map(Math.floor);
-    const box = [...corner, ...[Math.max(x0, x1), Math.max(y0, y1)].map(Math.ceil)];
-    if (phase === "up") add(box);
-    else board.replaceChildren(...[...boxesOf(shown), box].map(rect));
-  });
+  onRectangle(board, draw, add);
   batch.addEventListener("click", ({ target }) => {
     const button = target instanceof Element && target.closest("button");
     if (!button) return;

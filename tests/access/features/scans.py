@@ -17,6 +17,7 @@ BLIND_PICTURES = {
 }
 OF_A_STUDY = {"scan", "subject", "drop"}
 BODIES = {
+    f"POST {_SCAN}/blanks": {"json": {"blanks": [[0, 0, 5, 5]]}},
     f"POST {_SCAN}/calibration": {"json": {"first": [0, 0], "second": [0, 99], "distance_mm": 10}},
     "POST /api/v1/studies/{study}/uploads/{drop}/files": {"content": b"x"},
 }
