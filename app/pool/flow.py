@@ -67,7 +67,7 @@ def _not_drawn(session: Session, study: Study) -> str:
         return "No frame was chosen"
     draws = times_drawn(session, study)
     again = f"; the last of {counted(draws, 'draw')}" if draws > 1 else ""
-    return f"Not drawn at random ({Sample(**study.sample)}{again})"
+    return f"Not in the random sample ({Sample(**study.sample)}{again})"
 
 
 def _objections(session: Session, study: Study) -> dict[str, list[str]]:

@@ -52,7 +52,7 @@ def flow(report: Report) -> Iterator[Table]:
         rows: list[Row | str] = [
             Row([Cell(step.label), Cell(""), count(step.count)])
             if not step.left_out
-            else Row([Cell(f"– {step.label}"), count(step.count), Cell("")], starts_group=False)
+            else Row([Cell(f"– {step.label}"), count(step.count), Cell("")])
             for step in report.flow
         ]
         note = "A scan that was left out is counted once, under the first reason that applied."
