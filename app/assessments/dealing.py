@@ -9,11 +9,12 @@ from sqlalchemy.orm import Session
 
 from app.access.membership import Member
 from app.access.record import put_on_record
+from app.annotations.queries import structures_for
 from app.errors import Conflict, Problem
 from app.models.overlays import run_on_clips
 from app.studies import seats
 from app.studies.independence import cases_left_out
-from app.studies.protocol import protocol_of
+from app.studies.protocol import Protocol, protocol_of
 from app.studies.service import lock_study, seeded_rank
 from app.tables import Assessment, Case, Rater, Study
 from app.tables.scans import IS_SCORED
@@ -60,14 +61,16 @@ def give_out(session: Session, member: Member, devices: Sequence[Rater], per_cli
     lock_study(session, study)
     clips, assessors = clips_of(session, study), {seat.code: seat for seat in available(session, study)}
     _check(session, study, devices, per_clip, len(clips))
-    questionnaire = protocol_of(study).questionnaire
+    protocol = protocol_of(study)
     for device in devices:
         left_out = cases_left_out(session, device, clips) if device.model_id else {}
         if "not_run" in left_out.values():
             raise Conflict(f"{device.name} has not been run on every case yet.")
         fixed, unopened = _so_far(session, device)
         dealt = deal([case.key for case in clips], assessors, per_clip, fixed, partial(seeded_rank, study))
-        asked = [c for c in clips if c.key not in left_out and questionnaire.slots(c.scan.region, device.structures)]
+        asked = [case for case in clips if case.key not in left_out and _is_asked(protocol, device, case)]
+        if not asked:
+            raise Conflict(f"No clip is left for {device.name}: it marks nothing in them, or was trained on them.")
         for case in asked:
             if (most := len(fixed.get(case.key, [])) + len(dealt[case.key])) < per_clip:
                 raise Problem(f"{case.key} can have only {counted(most, 'assessor')}. Add more, or ask for fewer.")
@@ -81,6 +84,12 @@ def give_out(session: Session, member: Member, devices: Sequence[Rater], per_cli
     study.assessors_per_clip = per_clip
     detail = f"{listed(device.code for device in devices)}, {counted(per_clip, 'assessor')} a clip"
     put_on_record(session, member, "Gave out clips for assessment", detail)
+
+
+def _is_asked(protocol: Protocol, device: Rater, case: Case) -> bool:
+    """A device that marks nothing in a region has no overlay to judge there."""
+    slots = protocol.questionnaire.slots(case.scan.region, device.structures)
+    return bool(slots and structures_for(protocol, device, case))
 
 
 def _check(session: Session, study: Study, devices: Sequence[Rater], per_clip: int, clips: int) -> None:

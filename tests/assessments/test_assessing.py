@@ -187,3 +187,14 @@ def test_a_coordinator_who_assesses_sees_no_code_and_no_results_until_done(site)
     assert me.answers(study.cases[0]) == {}
     judge(study, me)
     ok(study.api("GET", "/assessments.csv"))
+
+
+def test_a_device_is_not_assessed_in_a_region_that_it_does_not_mark(site):
+    study = site.draft(2, "nerve_block")
+    for index, region in enumerate(("axillary", "popliteal")):
+        ok(study.change_scan(index, region=region))
+    device, seat = study.open().device(structures=["sciatic_nerve"]), study.seat("assessor")
+    ok(device.save(study.scans()[1]["case"], "sciatic_nerve", NOT_VISIBLE))
+    ok(study.page("/assessment", devices=device.seat["id"], per_clip=1))
+    given = study.coordinator.get(f"/studies/{study.id}/assessment/seats/{seat['id']}").text
+    assert ("Popliteal" in given, "Axillary" in given) == (True, False)
