@@ -16,7 +16,6 @@ DIFFICULTY = {"vessel": 0.004, "muscle": 0.008, "root": 0.04, "nerve": 0.07, "fa
 class SimulatedRater:
     generosity: float  # Pixels outside the true edge, by habit.
     unsteadiness: float
-    gives_masks: bool = False
 
     @classmethod
     def expert(cls, random: np.random.Generator) -> "SimulatedRater":
@@ -30,8 +29,7 @@ class SimulatedRater:
         mistake = random.normal(0, 34, 2) * (random.random() < chance)
         if tissue.look in ("fascia", "bone"):
             return [Polyline(type="polyline", points=_in_frame(self._line(tissue.path, random) + mistake))]
-        outline = Polygon(type="polygon", points=_in_frame(self._outline(tissue, random) + mistake))
-        return [rasterise([outline], WIDTH, HEIGHT).to_shape() if self.gives_masks else outline]
+        return [Polygon(type="polygon", points=_in_frame(self._outline(tissue, random) + mistake))]
 
     def _outline(self, tissue: Tissue, random: np.random.Generator) -> Points:
         spokes = tissue.path - tissue.path.mean(axis=0)
@@ -44,6 +42,11 @@ class SimulatedRater:
         start, stop = (int(min(random.exponential(4 * self.unsteadiness), 18)) for _ in range(2))
         wandered = path + (_wander(len(path), random) * 2.5 * self.unsteadiness + self.generosity) * [0, 1]
         return wandered[start : len(path) - stop]
+
+
+def as_masks(shapes: list[Shape]) -> list[Shape]:
+    """As a device would send its areas."""
+    return [rasterise([shape], WIDTH, HEIGHT).to_shape() if isinstance(shape, Polygon) else shape for shape in shapes]
 
 
 def _wander(count: int, random: np.random.Generator) -> Points:

@@ -11,9 +11,10 @@ from app.annotations.schemas import SHAPES
 from app.db import now
 from app.demo.anatomy import anatomy
 from app.demo.assessments import add_assessments
-from app.demo.raters import SimulatedRater
+from app.demo.overlays import moving_overlay
+from app.demo.raters import SimulatedRater, as_masks
 from app.geometry.shapes import Shape
-from app.imaging.phantom import Phantom, Tissue
+from app.imaging.phantom import Phantom, Points, Tissue
 from app.scans.practice import open_with_practice, phantom_case
 from app.storage import Storage
 from app.studies.protocol import Protocol, ready_made
@@ -34,7 +35,7 @@ def build_study(session: Session, storage: Storage, coordinator: User) -> Study:
     study.simulated = True
     study.settings = Settings(seed=SEED, margin_dice=0.05, margin_hausdorff_norm=0.05).model_dump()
     member = Member(study, None, True, coordinator)
-    cases = _add_cases(session, storage, study, protocol, random)
+    cases, motions = _add_cases(session, storage, study, protocol, random)
 
     raters: list[tuple[Rater, SimulatedRater]] = []
     for centre, size in enumerate(EXPERTS_PER_CENTRE, start=1):
@@ -46,16 +47,19 @@ def build_study(session: Session, storage: Storage, coordinator: User) -> Study:
             seat.qualifications = [each.key for each in held if each.key != LACKING[len(raters) % len(LACKING)]]
             raters.append((seat, SimulatedRater.expert(random)))
     device = add_seat(session, member, kind="device", name="Simulated AI")
-    raters.append((device, SimulatedRater(generosity=1.5, unsteadiness=1.15, gives_masks=True)))
+    raters.append((device, SimulatedRater(generosity=1.5, unsteadiness=1.15)))
     open_with_practice(session, storage, member)
     marks = _add_answers(session, cases, raters, random)
+    for (case, _), motion in zip(cases, motions, strict=True):
+        session.add(moving_overlay(storage, device, case.scan, motion, marks[case.id, device.id]))
     add_assessments(session, member, device, [(*case, marks[case[0].id, device.id]) for case in cases], random)
     return study
 
 
 def _add_cases(
     session: Session, storage: Storage, study: Study, protocol: Protocol, random: np.random.Generator
-) -> list[tuple[Case, Truth]]:
+) -> tuple[list[tuple[Case, Truth]], list[Points]]:
+    """And how the probe moves in each."""
     subjects = [
         Subject(
             study_id=study.id,
@@ -72,17 +76,17 @@ def _add_cases(
     regions = [region.key for region in protocol.regions for _ in range(CASES_PER_REGION)]
     bodies = [anatomy(key, [part.key for part in protocol.in_use if part.region == key], random) for key in regions]
 
-    def render(index: int) -> Case:
-        case = phantom_case(storage, study, Phantom(bodies[index][1], SEED + index), number=index + 1)
+    def render(index: int) -> tuple[Case, Points]:
+        case = phantom_case(storage, study, phantom := Phantom(bodies[index][1], SEED + index), number=index + 1)
         case.scan.region, case.scan.subject_id = regions[index], subjects[index % SUBJECTS].id
         case.scan.scanner = f"Simulated scanner {'AB'[index % 2]}"
-        return case
+        return case, phantom.motion()
 
     with ThreadPoolExecutor(4) as pool:
-        cases = list(pool.map(render, range(len(regions))))
+        cases, motions = zip(*pool.map(render, range(len(regions))), strict=True)
     study.last_number = len(cases)
     session.add_all(cases)
-    return [(case, truth) for case, (truth, _) in zip(cases, bodies, strict=True)]
+    return [(case, truth) for case, (truth, _) in zip(cases, bodies, strict=True)], list(motions)
 
 
 def _add_answers(
@@ -110,8 +114,12 @@ def _add_answers(
             obscurity = random.lognormal(0, 0.7) * (3 if key == "radial_nerve" else 1)
             for seat, rater in raters:
                 marks[case.id, seat.id][key] = rater.answer(tissue, obscurity, random)
+    devices = {seat.id for seat, _ in raters if seat.kind == "device"}
     answers = [
-        (Annotation(reading_id=readings[whose].id, structure=key, revision=1), shapes)
+        (
+            Annotation(reading_id=readings[whose].id, structure=key, revision=1),
+            as_masks(shapes) if whose[1] in devices else shapes,
+        )
         for whose, marked in marks.items()
         for key, shapes in marked.items()
     ]

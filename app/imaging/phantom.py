@@ -56,6 +56,11 @@ class Phantom:
         self._speckle = [noise(0.7, 1.7) for _ in range(4)]
         self._sway = random.uniform(10, 24) * random.choice([-1, 1])
 
+    def motion(self) -> Points:
+        """For each frame, how far the tissues have moved left, and the share of their depth that shows."""
+        cycle = 2 * np.pi * np.arange(FRAMES) / (FRAMES - 1)
+        return np.column_stack([self._sway * np.sin(cycle), 1 - 0.025 * np.sin(cycle / 2) ** 2])
+
     def picture(self, frame: int) -> Picture:
         cycle = 2 * np.pi * frame / (FRAMES - 1)
         pulse, kept, fresh = float(np.sin(cycle) ** 4), float(np.cos(cycle)), float(np.sin(cycle))
@@ -63,8 +68,8 @@ class Phantom:
         speckle = np.sqrt((kept * a + fresh * c) ** 2 + (kept * b + fresh * d) ** 2)
         echo = (self._echoes[0] * (1 - pulse) + self._echoes[1] * pulse) * (0.3 + speckle)
         grey = Image.fromarray((np.log1p(echo / 34) * 88).clip(0, 255).astype(np.uint8))
-        pressed = 1 - 0.025 * float(np.sin(cycle / 2)) ** 2
-        left = MARGIN + self._sway * fresh
+        swayed, pressed = self.motion()[frame].tolist()
+        left = MARGIN + swayed
         moved = grey.resize((WIDTH, HEIGHT), Image.Resampling.BILINEAR, (left, 0, left + WIDTH, HEIGHT * pressed))
         return np.asarray(moved.convert("RGB"))
 

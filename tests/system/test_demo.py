@@ -69,6 +69,9 @@ def test_the_demo_is_a_whole_study_that_survives_a_restart(tmp_path, source):
         assert 0.95 > artery > muscle > nerve > 0.4
         scores = [each["n"] for each in report["assessments"] if each["question"] == "score"]
         assert (scores, report["people"]["eligible"]) == ([15] * 6, 19)
+        [seat] = set(re.findall(r"seats/(\w+)/overlays", coordinator.get(f"{study}/devices").text))
+        played = coordinator.read(f"/cases/{cases[0]['id']}/overlays/{seat}")
+        assert (len(played["frames"]), played["frames"][0] != played["frames"][6]) == (len(played["times"]), True)
         assert ok(coordinator.api("GET", f"{study}/report.pdf")).content.startswith(b"%PDF")
         [tracing] = (each["id"] for each in coordinator.read("/studies")["items"] if each["protocol"]["sweeps"])
         assert [sweep["traced"] for sweep in expert.read(f"/studies/{tracing}/sweeps")["items"]] == [10, 10, 0]
