@@ -148,7 +148,14 @@ def create_api(context: Context) -> FastAPI:
         version=__version__,
         description=(
             "People and devices use the same routes; the bearer token says who the rater is. Coordinates are (x, y) in "
-            "pixels from the frame's top-left corner. Errors are RFC 9457 problem documents."
+            "pixels from the frame's top-left corner. Errors are RFC 9457 problem documents.\n\n"
+            "**To submit a device,** give its token under *Authorize*. Then, below `/api/v1`:\n\n"
+            "1. `GET /studies` gives your study's id, and `GET /studies/{study}/cases` its cases and structures.\n"
+            "2. `GET /cases/{case}/frame.png` is the picture to mark.\n"
+            "3. `PUT /cases/{case}/masks/{structure}` takes a PNG mask, `PUT /studies/{study}/masks` a zip of all, "
+            "and `PUT /cases/{case}/annotations/{structure}` outlines as JSON.\n"
+            "4. `PUT /cases/{case}/overlay` optionally takes outlines for the whole clip, for assessors to watch.\n\n"
+            "A device's answers count at once, with nothing to submit. It is shown no expert's work and no score."
         ),
         lifespan=lifespan,
         openapi_url=None,  # Served by app.system, under an access rule like every other route.
