@@ -24,7 +24,10 @@ SUBJECT = Field(
         for who in _each("subject, patient, participant, person, subj, pat, pt")
         for what in _each(", id, no, nr, number, code")
     ],
-    fallbacks=_each("id, pid, study id, study no, study number, record id, case id, case no, pseudonym, mrn"),
+    fallbacks=[
+        *_each("id, pid, study id, study no, study number, record id, case id, case no, pseudonym, mrn"),
+        *_each("hospital number, hospital no, hospital id, nhs number, nhs no, medical record number"),
+    ],
 )
 SIDE = Field("side", "Side", _each("laterality, wrist side, hand side, left right, lr"), _each("wrist, hand, arm"))
 DIAGNOSIS = Field(
@@ -85,6 +88,16 @@ def texts(table: Table, key: str) -> list[str | None]:
         return [None] * len(table.rows)
     cells = (row.cells[table.matched[key].index] for row in table.rows)
     return [None if cell.casefold() in _MISSING else cell for cell in cells]
+
+
+def subject_ids(table: Table) -> list[str | None]:
+    """A spreadsheet saves a long number as 9.43477E+09, which would make one subject of many people."""
+    ids = texts(table, SUBJECT.key)
+    for row, text in zip(table.rows, ids, strict=True):
+        if text and re.fullmatch(r"\d([.,]\d+)?e\+\d+", text, re.IGNORECASE):
+            advice = "is an id that the spreadsheet has rounded. Use the Excel file, or format the column as text."
+            raise table.problem(row, SUBJECT.key, advice)
+    return ids
 
 
 def sexes(table: Table, key: str = SEX.key) -> list[Sex | None]:

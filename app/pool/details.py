@@ -1,5 +1,6 @@
 """Subjects' and scans' details from a spreadsheet. A row names a patient, a scan's file, or both."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -45,6 +46,7 @@ class Line(BaseModel):
     row: int
     subject: str | None
     is_new: bool = False
+    taken_from: str | None = None  # The subject that the scan has now, if it is another.
     scan: str | None
     values: dict[str, Any]
     skipped: str | None = None
@@ -70,10 +72,11 @@ def read_details(session: Session, context: Context, member: Member, table: Tabl
         values = {key: column[index] for key, column in columns.items() if column[index] is not None}
         patient, name = values.pop("subject", ""), values.pop("file", None)
         scan = found[0] if name and (found := finder.find(name)) else None
-        code = codes.get(scan.subject_id or "") if scan else None
-        code = code if is_placeholder(patient) else subjects.code_for(patient)
+        present = codes.get(scan.subject_id or "") if scan else None
+        code = present if is_placeholder(patient) else subjects.code_for(patient)
         line = Line(row=row.number, subject=code, scan=scan and scan.key, values=values)
         line.is_new = code is not None and subjects.find(code) is None
+        line.taken_from = present if present != code else None
         if name and not scan:
             line.skipped = "No checked scan has this file name, or several have."
         elif not code and (not scan or values.keys() & {*OF_A_SUBJECT, "side", "diagnosis"}):
@@ -87,7 +90,8 @@ def read_details(session: Session, context: Context, member: Member, table: Tabl
 
 def _columns(table: Table, regions: Mapping[str, str]) -> dict[str, list[Any]]:
     columns: dict[str, list[Any]] = {
-        **{key: cells.texts(table, key) for key in ("subject", "file")},
+        "subject": cells.subject_ids(table),
+        "file": cells.texts(table, "file"),
         **{key: list(_short_texts(table, key)) for key in ("group", "exclusion", "scanner", "probe")},
         "sex": cells.sexes(table),
         "age": [age or None for age in numbers.measurements(table, "age", numbers.YEARS)],
@@ -106,7 +110,7 @@ def _short_texts(table: Table, key: str) -> Iterator[str | None]:
     for row, text in zip(table.rows, cells.texts(table, key), strict=True):
         if text and len(text) > LONGEST_TEXT:
             raise table.problem(row, key, f"is longer than {LONGEST_TEXT} characters.")
-        yield text and " ".join(text.split())
+        yield text and " ".join(re.sub(r"[\x00-\x1f]", " ", text).split())
 
 
 def _region(table: Table, row: Row, text: str, regions: Mapping[str, str]) -> str:

@@ -12,11 +12,12 @@ from app.db import new_id
 from app.errors import Conflict, Problem
 from app.imaging.blanking import Box
 from app.scans import quarantine
-from app.scans.grouping import Origins, groups_by, sources
+from app.scans.grouping import Origins, groups_by, region_named, sources
 from app.scans.intake import require_taking_scans
 from app.scans.schemas import Check, GroupOut, Waiting, WaitingScan
 from app.scans.subjects import Subjects, is_placeholder, pseudonym
 from app.scans.uploads import enqueue_scans
+from app.studies.protocol import protocol_of
 from app.tables import Scan, Study
 from app.words import counted
 
@@ -37,7 +38,10 @@ def waiting(session: Session, context: Context, study: Study, subjects_from: str
     return Waiting(
         scans=[
             WaitingScan(
-                **{field: getattr(scan, field) for field in ("id", "key", "width", "height", "frames", "warnings")},
+                **{
+                    field: getattr(scan, field)
+                    for field in ("id", "key", "region", "width", "height", "frames", "warnings")
+                },
                 file_name=origins[scan.id].name if scan.id in origins else "",
             )
             for scan in scans
@@ -66,8 +70,13 @@ def pass_check(session: Session, context: Context, member: Member, check: Check)
         raise Conflict(f"{counted(gone, 'scan')} of these no longer wait for a check. Look at the list again.")
     for scan in scans.values():
         scan.blanks = valid_blanks(scan, sent[scan.id].blanks)
-    subjects = Subjects(session, context, study)
-    for group in groups_by(_origins(context, list(scans.values())), check.subjects_from):
+    origins, subjects = _origins(context, list(scans.values())), Subjects(session, context, study)
+    words = [(region, word) for region, word in check.region_words.items() if word]
+    for region, _ in words:
+        protocol_of(study).check_region(region)
+    for scan_id, origin in origins.items():
+        scans[scan_id].region = scans[scan_id].region or region_named(origin.name, words)
+    for group in groups_by(origins, check.subjects_from):
         code = pseudonym(context, group.patient_id)
         if check.one_person.get(code, group.doubt is None):
             # The next upload with the same placeholder may be of someone else.

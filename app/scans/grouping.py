@@ -1,7 +1,10 @@
-"""Which waiting scans are of one person, by the id in a tag, a folder's name or the start of a file's name."""
+"""Which waiting scans are of one person, by the id in a tag, a folder's name or the start of a file's name;
+and of which region.
+"""
 
 import re
-from collections.abc import Iterator, Mapping
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from app.imaging.files import without_extension
@@ -58,3 +61,14 @@ def sources(origins: Origins) -> Iterator[tuple[str, str]]:
         if ids := [group.patient_id[:24] for group in groups_by(origins, source)]:
             yield source, f"{label}: {', '.join(ids[:3])}" + (f" and {len(ids) - 3:,} more" if ids[3:] else "")
     yield "none", "Nowhere: I will give the subjects later"
+
+
+def region_named(file_name: str, words: Iterable[tuple[str, str]]) -> str | None:
+    """The one region whose word is in the file's name or folders. `words` pairs a region's key with a word for it."""
+    name = f"-{_spelt(file_name)}-"
+    named = {key for key, word in words if _spelt(word) and f"-{_spelt(word)}-" in name}
+    return named.pop() if len(named) == 1 else None
+
+
+def _spelt(text: str) -> str:
+    return "-".join(re.findall(r"\d+|[^\W\d_]+", unicodedata.normalize("NFKC", text).casefold()))

@@ -82,7 +82,10 @@ def check(
     for scan in waiting.scans:
         by_size[scan.width, scan.height].append(scan)
     stages = listing.stage_counts(session, Scan.study_id == member.study.id)
-    return page(request, "scans/check.html", member=member, waiting=waiting, by_size=by_size, stages=stages)
+    regions = protocol_of(member.study).region_names
+    return page(
+        request, "scans/check.html", member=member, waiting=waiting, by_size=by_size, stages=stages, regions=regions
+    )
 
 
 @router.get("/studies/{study}/scans/{scan}")

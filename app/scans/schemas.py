@@ -40,6 +40,7 @@ class WaitingScan(BaseModel):
     id: str
     key: str
     file_name: str
+    region: str | None
     width: int
     height: int
     frames: int
@@ -74,6 +75,9 @@ class Check(_Request):
     scans: list[CheckedScan] = Field(min_length=1)
     subjects_from: SubjectsFrom = "tag"
     one_person: dict[str, bool] = Field(default={}, description="By a group's pseudonym, to overrule the default")
+    region_words: dict[str, OptionalName] = Field(
+        default={}, description="By a region's key, the word in a folder's or file's name that means it"
+    )
 
 
 class Marks(_Request):

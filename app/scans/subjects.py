@@ -28,6 +28,9 @@ _PLACEHOLDER = re.compile(
 def plain_id(patient_id: str) -> str:
     """A spreadsheet drops leading zeros and adds ".0"; people vary letter case, spaces and hyphens."""
     text = re.sub(r"^(\d+)\.0$", r"\1", unicodedata.normalize("NFKC", patient_id).casefold().strip())
+    # A national or hospital number is printed in groups. Short groups are kept apart: 1-23 is not 12-3.
+    if re.fullmatch(r"\d{9,}", joined := re.sub(r"[\s-]", "", text)):
+        text = joined
     return "-".join(re.sub(r"^0+(?=\d)", "", part) for part in re.findall(r"\d+|[^\W\d_]+", text))
 
 

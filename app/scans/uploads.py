@@ -16,13 +16,13 @@ from app.jobs.isolation import isolated
 from app.jobs.queue import enqueue
 from app.outages import outage_behind
 from app.scans import quarantine
+from app.scans.grouping import region_named
 from app.scans.intake import require_taking_scans
 from app.scans.names import digests_of
 from app.scans.schemas import DropOptions
 from app.storage import Storage
 from app.studies.protocol import protocol_of
 from app.tables import Drop, Scan, ScanName, Study
-from app.words import key_from_name
 
 READING_MEMORY_MB = 3000
 MAX_SCANS = 20_000
@@ -104,7 +104,11 @@ def _add_scans(context: Context, drop: Drop, found: list[ScanFiles], passed_over
         for scan, files in zip(scans, found, strict=True):
             study.last_number += 1
             scan.number = study.last_number
-            scan.region = drop.region if drop.region in regions else _region_named(files.files[0].name, regions)
+            scan.region = (
+                drop.region
+                if drop.region in regions
+                else region_named(files.files[0].name, [*regions.items(), *((key, key) for key in regions)])
+            )
         session.add_all(scans)
         enqueue_scans(session, scans, "reading")
         session.add_all(
@@ -114,10 +118,3 @@ def _add_scans(context: Context, drop: Drop, found: list[ScanFiles], passed_over
         )
         session.execute(update(Drop).where(Drop.id == drop.id).values(stage="sorted", passed_over=passed_over))
         session.commit()
-
-
-def _region_named(file_name: str, regions: dict[str, str]) -> str | None:
-    """The one region that the file's name or folders spell out."""
-    words = f"_{'_'.join(key_from_name(part) for part in file_name.split('/'))}_"
-    named = [key for key, name in regions.items() if f"_{key}_" in words or f"_{key_from_name(name) or '?'}_" in words]
-    return named[0] if len(named) == 1 else None

@@ -111,7 +111,7 @@ def _further(options: Options) -> list[str]:
 
 
 def _subjects_and_sites(table: Table) -> tuple[list[str | None], list[str | None]]:
-    subjects = cells.texts(table, cells.SUBJECT.key)
+    subjects = cells.subject_ids(table)
     sites = [side and side[0].upper() for side in cells.sides(table)]
     endings = [_ENDS_IN_SIDE.fullmatch(subject or "") for subject in subjects]
     if any(endings) and all(ending for ending, subject in zip(endings, subjects, strict=True) if subject):

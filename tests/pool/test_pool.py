@@ -54,11 +54,11 @@ def test_from_a_reviewed_pool_to_a_sample_and_its_flow_table(site):
     assert [(step["label"], step["count"]) for step in study.report()["flow"]] == [
         *[("Scans uploaded", 11), ("Could not be read", 1), ("In the pool", 10)],
         *[("Not eligible: “yes” to “Atypical?”", 1), ("Excluded: Needle in view", 1), ("Not reviewed", 1)],
-        *[("Eligible", 7), ("Not drawn at random (2 scans per region, seed 7; the last of 2 draws)", 3)],
+        *[("Eligible", 7), ("Not in the random sample (2 scans per region, seed 7; the last of 2 draws)", 3)],
         *[("Sampled", 4), ("Excluded: Consent withdrawn (after the study opened)", 1), ("Kept", 3)],
         ("Cases from these scans", 3),
     ]
-    assert "Needle in view" in ok(study.coordinator.get(f"/studies/{study.id}/report")).text
+    assert '"row">– Excluded: Needle in view' in ok(study.coordinator.get(f"/studies/{study.id}/report")).text
     assert review(first, 9, GOOD).status_code == 409
 
 
@@ -102,6 +102,8 @@ def test_details_are_previewed_and_then_applied(named):
     left, right = named.scans()[2:]
     assert (left["region"], left["probe"], right["region"], right["subject"]) == ("arm", "L12", "leg", left["subject"])
     assert 'value="160"' in named.coordinator.get(f"/studies/{named.id}/subjects").text
+    lines = ok(named.api("POST", "/details", content=b"id,file\n7,left\n2,right\n")).json()["lines"]
+    assert [line["taken_from"] for line in lines] == [None, right["subject"]]
 
 
 @pytest.mark.parametrize(
@@ -110,6 +112,7 @@ def test_details_are_previewed_and_then_applied(named):
         ("id,age\n1,40\n01,41\n", "Rows 2 and 3"),
         ("id,file\n1,left\n2,left\n", "Rows 2 and 3"),
         ("id,height\n1,1.8\n", "(m)"),
+        ("NHS number;sex\n9,43477E+09;f\n", "rounded"),
         ("id,region\n1,neck\n", "Upper arm, Leg"),
         ("age,sex\n40,f\n", "Choose the column"),
     ],

@@ -142,3 +142,15 @@ def test_a_name_that_the_check_missed_can_be_blanked_in_an_open_study(site):
             assert max(frame.to_ndarray(format="gray")[:15].max() for frame in container.decode(video=0)) < 20, path
     ok(study.page("/people/me"))
     assert "Has seen others’ work on 1 case" in study.coordinator.get(f"/studies/{study.id}").text
+
+
+def test_a_long_number_is_one_id_however_it_is_grouped():
+    assert len({plain_id(each) for each in ("094 347 65919", "094347-65919", "9434765919.0")}) == 1
+    assert plain_id("1-23") != plain_id("12-3")
+
+
+def test_the_coordinators_own_word_gives_a_region(site):
+    study = site.draft(0, "nerve_block")
+    study.drop({name: noise_png() for name in ("1/acb07.png", "2/macbook.png", "3/Popliteal/acb.png")})
+    scans = study.check(region_words={"adductor_canal": "ACB", "axillary": ""})
+    assert [scan["region"] for scan in scans] == ["adductor_canal", None, "popliteal"]

@@ -92,9 +92,11 @@ if (form instanceof HTMLFormElement) {
 
   onSubmit(form, async () => {
     const ticks = [.../** @type {NodeListOf<HTMLInputElement>} */ (form.querySelectorAll("[data-subject]"))];
+    const words = [.../** @type {NodeListOf<HTMLInputElement>} */ (form.querySelectorAll("[data-region]"))];
     const json = {
       scans: batches.flatMap((scansOf) => scansOf()),
       subjects_from: source.value,
+      region_words: Object.fromEntries(words.map((word) => [word.dataset.region, word.value])),
       one_person: Object.fromEntries(ticks.map((tick) => [tick.dataset.subject, tick.checked])),
     };
     await request(`/api/v1${here}/checks`, { method: "POST", json });

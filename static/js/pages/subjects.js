@@ -2,7 +2,11 @@ import { byId, make } from "../dom.js";
 import { attempt, saveOnChange } from "./feedback.js";
 import { acceptTable, tableOf } from "./table_upload.js";
 
-/** @typedef {{row: number, subject: string?, is_new: boolean, scan: string?, values: any, skipped: string?}} Line */
+/**
+ * @typedef {{
+ *   row: number, subject: string?, is_new: boolean, taken_from: string?, scan: string?, values: any, skipped: string?
+ * }} Line
+ */
 const ROWS_SHOWN = 12;
 const zone = byId("details");
 const api = `/api/v1/studies/${zone.dataset.study}`;
@@ -30,6 +34,13 @@ function preview(lines, { fields, matched }) {
   );
   if (unscanned.length)
     notes.push(`${rowNumbers(unscanned)}: no scan has this patient yet. If one should, check the id.`);
+  const moved = used.filter((line) => line.taken_from);
+  if (moved.length) {
+    notes.push(
+      `${rowNumbers(moved)}: the scan has another subject now, and will move to this one. ` +
+        "To keep the subjects as they are, set Subject to “Not in the file”.",
+    );
+  }
   return [
     ...notes.map((text) => make("p", { className: "notice warn" }, text)),
     tableOf(
