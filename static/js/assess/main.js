@@ -61,7 +61,8 @@ async function show(id) {
   const sheet = await server.json(`/${id}`);
   const player = make("div");
   const cine = await showPlayer(player, playback, server, { besidePlain: true });
-  const edges = [sheet.left_label && `Left: ${sheet.left_label}.`, sheet.right_label && `Right: ${sheet.right_label}.`];
+  const { left_label: left, right_label: right } = sheet;
+  const edges = [left && `Left edge: ${left}.`, right && `Right edge: ${right}.`];
   const notes = [...edges, !playback.frames && stillNote(playback)];
   player.append(make("p", { className: "muted" }, notes.filter(Boolean).join(" ")));
   open?.cine.close();
