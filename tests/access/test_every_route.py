@@ -127,12 +127,15 @@ def test_ids_from_one_study_do_not_work_under_another(site, world):
     _, ids, calls = world
     other = site.study()
     ok(other.page("/people/me", kind="assessor"))
+    tracing = site.draft(0, "median_nerve", by=other.coordinator, blinded=False).open()
+    ok(tracing.page("/people/me"))
     bodies = {name: body for feature in FEATURES for name, body in feature.get("BODIES", {}).items()}
     scoped = {f"{{{name}}}" for feature in FEATURES for name in feature.get("OF_A_STUDY", ())}
     for name, (method, path) in calls.items():
         if any(parameter in name for parameter in scoped):
             body = bodies.get(name, {"json": {}} if method in ("PATCH", "PUT") else {})
-            path = path.replace(ids["study"], other.id).replace(ids["case"], other.cases[0])
+            under = tracing if "/sweeps/" in name or "/measure/" in name else other
+            path = path.replace(ids["study"], under.id).replace(ids["case"], other.cases[0])
             assert other.coordinator.request(method, path, **body).status_code == 404, name
 
 
