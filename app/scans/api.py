@@ -8,6 +8,7 @@ from app.access.rules import StudyCoordinator, api_router
 from app.access.scoped import in_study
 from app.scans import listing, quarantine, service, subjects
 from app.scans.calibration import calibrate
+from app.scans.inclusion import copies_of
 from app.scans.reblanking import blank_scan
 from app.scans.schemas import Blanking, Calibrated, Marks, ScanChange, ScanOut, Scans, SubjectChange
 from app.tables import Scan, Subject
@@ -52,10 +53,12 @@ def calibrate_scan(member: StudyCoordinator, session: Db, context: Ctx, scan: st
 @router.post("/studies/{study}/scans/{scan}/blanks", status_code=204)
 def blank(member: StudyCoordinator, session: Db, context: Ctx, scan: str, body: Blanking) -> None:
     """For a name that the check missed, at any stage of the study. It cannot be undone."""
-    outdated = blank_scan(session, context.storage, member, service.ready_scan(session, member, scan), body.blanks)
-    session.commit()
-    for key in outdated:
-        context.storage.delete(key)
+    found = service.ready_scan(session, member, scan)
+    for there, each in [*copies_of(session, member, found), (member, found)]:
+        outdated = blank_scan(session, context.storage, there, each, body.blanks)
+        session.commit()
+        for key in outdated:
+            context.storage.delete(key)
 
 
 @router.delete("/studies/{study}/scans/{scan}", status_code=204)

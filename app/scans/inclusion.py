@@ -1,5 +1,7 @@
 """Which cases are in the study. Each reason is kept where it arises, and `Case.excluded` sums them up."""
 
+from typing import TypeVar
+
 from sqlalchemy import ColumnElement, exists, or_, select, update
 from sqlalchemy.orm import Session
 
@@ -9,6 +11,7 @@ from app.errors import Conflict
 from app.studies.service import lock_study
 from app.tables import Case, Review, Scan, Study, Subject, SubStudy
 
+Row = TypeVar("Row", bound=Scan | Subject)
 # Of a scan.
 IS_RULED_OUT: ColumnElement[bool] = or_(
     Scan.exclusion.is_not(None),
@@ -45,14 +48,24 @@ def set_exclusion(session: Session, member: Member, row: Scan | Subject, reason:
 
 
 def _pass_on(session: Session, member: Member, row: Scan | Subject, reason: str | None) -> None:
-    """To the copies in inter-observer studies, unless one was excluded there for a reason of its own."""
-    drawn = select(Study).join(SubStudy, SubStudy.study_id == Study.id).where(SubStudy.parent_id == member.study.id)
+    """Unless a copy was excluded for a reason of its own."""
+    for there, copy in copies_of(session, member, row):
+        lock_study(session, there.study)
+        session.refresh(copy)
+        if there.study.state != "closed" and copy.exclusion == row.exclusion:
+            set_exclusion(session, there, copy, reason)
+            settle_cases(session, there.study)
+
+
+def copies_of(session: Session, member: Member, row: Row) -> list[tuple[Member, Row]]:
+    """In the inter-observer studies that were drawn from this one; each with the caller as they act there."""
+    table = type(row)
     same = (
         {"fingerprint": row.fingerprint, "frame_hash": row.frame_hash} if isinstance(row, Scan) else {"code": row.code}
     )
-    for study in session.scalars(drawn).all():
-        lock_study(session, study)
-        copies = select(type(row)).filter_by(study_id=study.id, exclusion=row.exclusion, **same)
-        for copy in session.scalars(copies).all() if study.state != "closed" else ():
-            set_exclusion(session, Member(study, None, True, member.user), copy, reason)
-            settle_cases(session, study)
+    drawn = select(Study).join(SubStudy, SubStudy.study_id == Study.id).where(SubStudy.parent_id == member.study.id)
+    return [
+        (Member(study, None, True, member.user), copy)
+        for study in session.scalars(drawn).all()
+        for copy in session.scalars(select(table).filter_by(study_id=study.id, **same)).all()
+    ]

@@ -141,6 +141,9 @@ def test_one_action_makes_a_blinded_inter_observer_study(site, study, expert):
     assert expert.api("GET", f"/studies/{made.id}/sweeps/{made.scans()[0]['id']}").status_code == 403
 
     subjects = re.findall(r'data-subject="(\w+)"', study.coordinator.get(f"/studies/{study.id}/subjects").text)
+    ok(study.api("POST", f"/scans/{study.sweeps[0].id}/blanks", json={"blanks": [[0, 0, 400, 9]]}))
+    tops = {pixels_of(expert.api("GET", f"/cases/{case['id']}/frame.png").content)[:9].any() for case in cases}
+    assert tops == {True, False}
     for path in (f"/subjects/{subjects[0]}", f"/scans/{study.sweeps[0].id}"):
         for reason, left in (("Consent withdrawn", 10), (None, 20)):
             ok(study.api("PATCH", path, json={"exclusion": reason}))
