@@ -17,7 +17,7 @@ from app.models.overlay_files import PATHS_FILE, SHAPES_FILE, Paths, paths_of, r
 from app.models.regions import marked_on, overlay_of
 from app.scans.cases import stored_clip
 from app.storage import Storage
-from app.studies.independence import Independence
+from app.studies.independence import Independence, left_out_when_archived
 from app.studies.service import lock_study
 from app.tables import Case, Job, Overlay, Rater, Reading, Scan
 
@@ -111,7 +111,7 @@ def overlay_video(session: Session, storage: Storage, member: CaseMember, seat: 
 def _shown(
     session: Session, member: CaseMember, seat: Rater, *, even_if_trained_on: bool
 ) -> tuple[Overlay | None, bool]:
-    scan, independent = member.case.scan, True
+    scan, independent = member.case.scan, left_out_when_archived(seat).get(member.case.key) != "trained_on"
     if seat.kind != "device":
         raise NotFound("That seat is not a device's.")
     overlay = overlay_of(session, seat, scan)

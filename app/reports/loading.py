@@ -13,7 +13,7 @@ from app.annotations.schemas import SHAPES
 from app.pool.flow import flow_of
 from app.reports.assessed import load_assessments
 from app.storage import Storage, StoredFiles
-from app.studies.independence import cases_left_out
+from app.studies.independence import cases_left_out, left_out_when_archived
 from app.studies.protocol import Protocol, protocol_of
 from app.tables import Annotation, Case, Rater, Reading, Revision, Subject
 from app.tables.annotations import IS_CURRENT
@@ -43,7 +43,10 @@ class Loader:
         subjects = session.scalars(select(Subject).where(Subject.study_id == study.id).order_by(Subject.code)).all()
         seats = select(Rater).where(Rater.study_id == study.id, Rater.kind.in_(DRAWING_KINDS)).order_by(Rater.code)
         seats = seats.options(undefer(Rater.reopened_unblinded))
-        raters = [_rater(seat, protocol, left_out.get(seat.id, {})) for seat in session.scalars(seats)]
+        raters = [
+            _rater(seat, protocol, left_out.get(seat.id) or left_out_when_archived(seat))
+            for seat in session.scalars(seats)
+        ]
         codes, subject_codes = ({rater.key for rater in raters}, {subject.id: subject.code for subject in subjects})
         scanned = {case.scan.subject_id for case in cases}
         with_groups = not a_coordinator_may_measure(session, study)  # A group may be the diagnosis.

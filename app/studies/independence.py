@@ -70,3 +70,8 @@ def cases_left_out(session: Session, seat: Rater, cases: Iterable[Case]) -> dict
         if is_asked and not (case.id in answered and answered[case.id] in folds):
             left_out[case.key] = "not_run" if folds else "trained_on"
     return left_out
+
+
+def left_out_when_archived(seat: Rater) -> dict[str, LeftOut]:
+    """An archive holds a model's answers but not the model, so it notes what `cases_left_out` then gave."""
+    return (seat.model_setup or {}).get("left_out", {})

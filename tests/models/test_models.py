@@ -2,10 +2,15 @@ import numpy as np
 import onnx
 import pytest
 
+from app.context import Context
+from app.db import new_id
 from app.errors import Conflict
 from app.imaging.stills import as_rgb, pixel_hash
 from app.models.regions import regions_for_case
+from app.reports.loading import Loader
+from app.settings import Settings
 from app.tables import Case, Rater
+from app.transfer.archive.restoring import copy_in
 from app.unet.signature import METADATA_KEY, Origin
 from tests.models.inside import inside
 from tests.support.media import brightness_model, image_bytes
@@ -51,7 +56,7 @@ def block(shade):
     return picture
 
 
-def test_a_model_is_never_scored_or_measured_on_a_subject_that_it_was_trained_on(site):
+def test_a_model_is_never_scored_or_measured_on_a_subject_that_it_was_trained_on(site, tmp_path):
     study = site.draft([image_bytes(block(shade)) for shade in (11, 12, 13)])
     for index, subject in enumerate(["known", "known", "new"]):
         ok(study.change_scan(index, subject=subject))
@@ -75,6 +80,13 @@ def test_a_model_is_never_scored_or_measured_on_a_subject_that_it_was_trained_on
         assert regions_for_case(session, storage, device, session.get(Case, cases[2]))["nerve"].area == 512
         with pytest.raises(Conflict, match="trained on this subject"):
             regions_for_case(session, storage, device, session.get(Case, cases[1]))
+
+    (archive := tmp_path / "archive.zip").write_bytes(ok(study.api("GET", "/archive.zip")).content)
+    elsewhere = Context.open(Settings(data=tmp_path / "elsewhere"))
+    list(copy_in(elsewhere.settings, archive, tmp_path / "unpacked", restored := new_id()))
+    with elsewhere.session() as session:
+        loaded = Loader(restored).load(session, elsewhere.storage)[0]
+    assert report_of(loaded.model_dump(mode="json"))["coverage"] == [coverage]
 
     ok(study.change_scan(2, subject="known"))
     assert row(study.report()["coverage"])["trained_on"] == 3

@@ -1,7 +1,7 @@
 """Writing an archive, as it is sent."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from pydantic_core import to_json
@@ -33,9 +33,11 @@ def _entries(context: Context, study_id: str) -> Iterator[tuple[str, bytes | Pat
         see_one_moment(connection := session.connection())
         _require_settled(session, study_id)
         yield MANIFEST, json.dumps({"format": FORMAT, "software": __version__}).encode()
-        yield STUDY_FILE, study_file(Loader(study_id).load(session, context.storage)[0])
+        study, _ = Loader(study_id).load(session, context.storage)
+        yield STUDY_FILE, study_file(study)
+        left_out = {rater.key: rater.left_out for rater in study.raters if rater.left_out}
         for table in archived_tables():
-            yield f"tables/{table.name}.jsonl", _rows(connection, table, study_id, ids)
+            yield f"tables/{table.name}.jsonl", _rows(connection, table, study_id, ids, left_out)
     for key in context.storage.keys(study_id):
         # A row's files are below STUDY/KIND/ID/.
         if len(parts := key.split("/")) > 3 and parts[2] in ids:
@@ -49,9 +51,14 @@ def _require_settled(session: Session, study_id: str) -> None:
         raise Conflict("The study has work running in the background. Archive it when that has finished.")
 
 
-def _rows(connection: Connection, table: Table, study_id: str, ids: set[str]) -> Iterator[bytes]:
+def _rows(
+    connection: Connection, table: Table, study_id: str, ids: set[str], left_out: Mapping[str, object]
+) -> Iterator[bytes]:
     query = select(*map(as_archived, table.c)).where(of_study(table, study_id)).order_by(*table.primary_key)
     for row in connection.execute(query.execution_options(yield_per=500)).mappings():
         if isinstance(row.get("id"), str):
             ids.add(row["id"])
-        yield to_json(dict(row)) + b"\n"
+        values = dict(row)
+        if table.name == "raters" and row["code"] in left_out:
+            values["model_setup"] = row["model_setup"] | {"left_out": left_out[row["code"]]}
+        yield to_json(values) + b"\n"
