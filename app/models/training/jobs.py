@@ -106,13 +106,13 @@ def _locked(session: Session, training: Training) -> Study:
 
 
 def _make_model(session: Session, member: Member, training: Training, outcome: dict[str, Any]) -> None:
-    """Trained on the study's outlines with folds, it enters the study as a device."""
+    """Trained on the study's outlines with folds, it enters the study as a device, unless it learnt nothing."""
     model = Model(id=training.id, study_id=training.study_id, name=training.name, **outcome["model"])
     session.add(model)
     session.flush()
     training.finished, training.examples = True, outcome["examples"]
     put_on_record(session, member, "Finished training a model", f"{model.name}, SHA-256 {model.sha256}")
-    if model.folds and not training.source["is_zip"] and member.study.state == "open":
+    if outcome["learnt"] and model.folds and not training.source["is_zip"] and member.study.state == "open":
         outputs = {key: number for number, key in enumerate(model.signature["origin"]["structures"])}
         with suppress(Conflict):  # Its name was taken meanwhile, or the seats ran out. The page offers to add it.
             seat_model(session, member, model, ModelSeat(name=model.name, outputs=outputs))

@@ -94,4 +94,5 @@ def conclude(context: Context, training: Training) -> News:
     storage.put(model.file, storage.path(model.file_of(folds[-1])).read_bytes())
     card = model_card(summary, training.name, f"{source_name(training)} in the study {study.name}")
     made = {"signature": signatures[-1], "folds": signatures[:-1], "card": card}
-    yield {"model": made | {"sha256": sha256_of(storage.path(model.file))}, "examples": shown}
+    learnt = bool(set(summary.structures) - set(results[-1].collapsed))
+    yield {"model": made | {"sha256": sha256_of(storage.path(model.file))}, "examples": shown, "learnt": learnt}

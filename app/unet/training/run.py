@@ -27,6 +27,7 @@ from app.unet.training.threads import Threads
 
 REPORT_SECONDS, CHECKPOINT_SECONDS = 1, 20
 CURVE_POINTS = 150
+LEAST_SHARE_LEARNING = 0.5
 
 
 class Standing(BaseModel):
@@ -138,6 +139,8 @@ class Run:
             now.done = max(now.done, now.step / (self.options.epoch_limit * self.steps_per_epoch))
         if self.seconds:
             learning = self.seconds - self._seconds_to_finish(self._will_quantise()) - (now.seconds - now.stepping)
+            # A slow first step, or a slow start, would otherwise end the run before it had learnt anything.
+            learning = max(learning, LEAST_SHARE_LEARNING * self.seconds)
             now.done = max(now.done, now.stepping / max(learning - took, now.stepping))
         return loss
 
