@@ -7,6 +7,7 @@ import subprocess
 from types import SimpleNamespace
 
 import numpy as np
+import psycopg
 import pytest
 
 from tests.support.media import noise_png, video
@@ -103,7 +104,11 @@ def test_a_backup_moves_to_sqlite_and_back_to_postgresql(stack, s3, tmp_path):
     for step, target in enumerate([{}, stack.database.new_database() | s3.new_store()]):
         (folder := tmp_path / str(step)).mkdir()
         assert sonaccord("backup", folder / "backup", "--data", source, **settings).returncode == 0
-        assert sonaccord("restore", folder / "backup", "--data", folder / "data", **target).returncode == 0
+        restoring = ("restore", folder / "backup", "--data", folder / "data")
+        if url := target.get("SONACCORD_DATABASE_URL"):
+            with psycopg.connect(url, password=stack.database.password):  # As a server that is still running.
+                assert "Stop the server" in sonaccord(*restoring, **target).stderr
+        assert sonaccord(*restoring, **target).returncode == 0
         source, settings = folder / "data", target
     with Server(folder, environment=settings) as restored:
         moved = study.on(restored)

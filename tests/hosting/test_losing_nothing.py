@@ -16,7 +16,7 @@ from app import schema
 from app.context import Context
 from app.errors import Problem
 from app.settings import Settings
-from tests.support.media import noise_png
+from tests.support.media import brightness_model, noise_png
 from tests.support.server import Server, sonaccord, wait_for
 from tests.support.site import drawn, ok
 from tests.support.studies import box
@@ -64,6 +64,19 @@ def test_every_acknowledged_save_survives_twenty_kills(own_site):
         each.result()
     assert set(acknowledged) <= set(query(server.data, "SELECT save_id, number FROM revisions"))
     assert query(server.data, "PRAGMA integrity_check") == [("ok",)]
+
+
+def test_a_models_run_that_is_killed_goes_on_and_answers_each_case_once(own_site):
+    study, server = own_site.study(2), own_site.server
+    model = ok(study.api("POST", "/models", content=brightness_model().SerializeToString())).json()["id"]
+    ok(study.api("POST", f"/models/{model}/raters", json={"name": "M", "outputs": {"nerve": 1}}))
+    job = "SELECT state, crashes FROM jobs WHERE kind = 'inference'"
+    wait_for(lambda: query(server.data, job) != [("queued", 0)])
+    server.kill()
+    was_cut_off = query(server.data, job) == [("running", 0)]  # Unless this process was held up.
+    server.start()
+    wait_for(lambda: query(server.data, job) == [("done", was_cut_off)])
+    assert query(server.data, "SELECT number FROM revisions") == [(1,), (1,)]
 
 
 def test_a_full_disk_is_named_and_passes(own_site):
