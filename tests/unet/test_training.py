@@ -51,6 +51,13 @@ def test_a_model_knows_what_it_was_trained_on(examples, trained):
     assert not origin.has_seen("another picture", "s99") and "s3" not in origin.subjects
 
 
+def test_a_slow_first_step_does_not_end_the_run(examples, tmp_path, monkeypatch):
+    monkeypatch.setattr("app.unet.training.run.seconds_to_finish", lambda *_: 10**6)
+    monkeypatch.setattr("app.unet.training.run.REPORT_SECONDS", -1)
+    options = Options(minutes=60, **QUICK)
+    assert next(train_fold(examples, plan_folds(examples, options), 0, options, tmp_path)).done < 0.5
+
+
 def test_a_finished_run_is_not_trained_again(examples, trained):
     options, folder, plan, _, result = trained
     [again] = train_fold(examples, plan, 0, options, folder)
