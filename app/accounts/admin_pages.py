@@ -52,6 +52,8 @@ def _person(session: Session, user_id: str) -> User:
 @router.post("/admin/people/{person}/password-link")
 def password_link(admin: Admin, request: Request, session: Db, context: Ctx, person: str) -> Response:
     user, days = _person(session, person), min(context.settings.link_days, service.LONGEST_PASSWORD_LINK_DAYS)
+    if user is admin:  # Or a browser that was left signed in could replace the password and the second step.
+        raise Conflict("Change your own password on your account page, or with `sonaccord reset-password`.")
     path = service.password_link(session, user, by=admin, days=days)
     session.commit()
     return link_page(request, context, path, title=f"New password for {user.name}", back="/admin", days=days)

@@ -6,6 +6,8 @@ import time
 
 import pytest
 
+from app.accounts.service import user_with
+from tests.models.inside import inside
 from tests.support.server import sonaccord
 from tests.support.site import PASSWORD, Client, link_in, ok
 
@@ -79,6 +81,9 @@ def test_the_admin_can_lock_an_account_and_open_it_again(site):
     stale = link_in(site.admin.post(f"{row}/password-link"))
     ok(person.post("/account/password", data={"current": PASSWORD, "password": PASSWORD}))
     assert person.get(stale).status_code == 404
+    with inside(site) as (session, _):
+        own = user_with(session, site.admin.email).id
+    assert site.admin.post(f"/admin/people/{own}/password-link").status_code == 409
 
 
 @pytest.mark.parametrize("own_site", [{"SONACCORD_DEVICE_TOKEN_DAYS": "0.00002"}], indirect=True)
