@@ -8,7 +8,7 @@ from app.annotations import queries, readings, rounds, service
 from app.annotations.schemas import Activity, Answers, Cases, Comment, CommentOut, ReadingOut, Save, Saved, Submission
 from app.db import now
 from app.studies.protocol import protocol_of
-from app.web.dependencies import Db, InTurn
+from app.web.dependencies import Db, InTurn, Offset
 
 router = api_router("Annotations")
 
@@ -18,7 +18,7 @@ def list_cases(
     member: StudyMember,
     request: Request,
     session: Db,
-    offset: Annotated[int, Query(ge=0, lt=2**31)] = 0,
+    offset: Offset = 0,
     limit: Annotated[int, Query(ge=1, le=1000)] = 200,
     practice: Annotated[bool, Query(description="Put the practice cases first")] = False,
 ) -> Cases:

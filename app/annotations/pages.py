@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from fastapi import Form, Request, Response
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from app.access.blinding import cases_before_results, own_readings, record_shown
 from app.access.rules import CaseCoordinator, Person, Public, StudyCoordinator, StudyMember, page_router
@@ -16,11 +16,12 @@ from app.studies.protocol import protocol_of
 from app.studies.seats import has_work
 from app.tables import Annotation, Case, Rater, Reading, Revision
 from app.tables.scans import IS_SCORED
-from app.web.dependencies import Db
+from app.web.dependencies import Db, Offset
 from app.web.fields import Name
 from app.web.templating import go_to, page
 
 router = page_router()
+CASES_PER_PAGE = 100
 
 
 @router.get("/studies/{study}/read")
@@ -43,17 +44,19 @@ def pen_check(_: Public, request: Request) -> Response:
 
 
 @router.get("/studies/{study}/seats/{seat}")
-def seat_cases(member: StudyCoordinator, request: Request, session: Db, seat: str) -> Response:
+def seat_cases(member: StudyCoordinator, request: Request, session: Db, seat: str, offset: Offset = 0) -> Response:
     rater = in_study(session, member, Rater, seat)
-    theirs = (Reading.case_id == Case.id) & own_readings(rater)
-    cases = select(Case, Reading).outerjoin(Reading, theirs).where(Case.study_id == member.study.id, IS_SCORED)
+    asked = [Case.study_id == member.study.id, IS_SCORED]
     if rater.round > 1:
-        cases = cases.where(Case.key.in_(repeated_cases(member.study, rater)))
+        asked.append(Case.key.in_(repeated_cases(member.study, rater)))
+    cases = select(Case, Reading).outerjoin(Reading, (Reading.case_id == Case.id) & own_readings(rater)).where(*asked)
+    rows = session.execute(cases.order_by(Case.position, Case.key).offset(offset).limit(CASES_PER_PAGE)).all()
     used = select(Reading.case_id, Revision.source).join(Annotation, Annotation.reading_id == Reading.id).join(Revision)
+    shown = Reading.id.in_([reading.id for _, reading in rows if reading])
     sources: dict[str, list[str]] = {}
-    for case_id, source in session.execute(used.where(own_readings(rater)).distinct()):
+    for case_id, source in session.execute(used.where(shown).distinct()):
         sources.setdefault(case_id, []).append(source)
-    rows, is_blind = session.execute(cases.order_by(Case.position)).all(), cases_before_results(session, member) > 0
+    is_blind = cases_before_results(session, member) > 0
     if not is_blind and rater is not member.seat:
         record_shown(session, member, "comments", [case.key for case, reading in rows if reading and reading.comment])
         session.commit()
@@ -63,6 +66,7 @@ def seat_cases(member: StudyCoordinator, request: Request, session: Db, seat: st
         member=member,
         seat=rater,
         rows=rows,
+        paging=(offset, CASES_PER_PAGE, session.scalar(select(func.count()).where(*asked))),
         sources=sources,
         regions=protocol_of(member.study).region_names,
         is_blind=is_blind,

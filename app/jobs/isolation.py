@@ -55,17 +55,17 @@ def _receive(receiver: Any, pid: int | None, memory_mb: int | None) -> Any:
     deadline = time.monotonic() + SILENCE_LIMIT_SECONDS
     while not stopping.is_set():
         if time.monotonic() > deadline:
-            raise Problem(f"Reading the file made no progress for {SILENCE_LIMIT_SECONDS} seconds.")
+            raise Problem(f"The work made no progress for {SILENCE_LIMIT_SECONDS} seconds.")
         try:
             if receiver.poll(0.2):
                 return receiver.recv()
             with suppress(psutil.NoSuchProcess):
                 if memory_mb and psutil.Process(pid).memory_info().rss > memory_mb * 10**6:
-                    raise Problem(f"Reading the file would take more than {memory_mb:,} MB of memory.")
+                    raise Problem(f"This would take more than {memory_mb:,} MB of memory.")
         except EOFError:
             # A service manager stops the whole process group, and the child can be the first to go.
             if not stopping.wait(2):
-                raise Problem("The process that was reading the file stopped unexpectedly.") from None
+                raise Problem("The process that was doing the work stopped unexpectedly.") from None
     raise ServerStopping
 
 

@@ -1,9 +1,7 @@
 """Every save of one rater's answer for one structure in one case."""
 
 from datetime import datetime
-from typing import Annotated
 
-from fastapi import Query
 from pydantic import BaseModel, Field
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
@@ -15,10 +13,9 @@ from app.access.scoped import in_study
 from app.annotations.schemas import SHAPES
 from app.geometry.shapes import Shape
 from app.tables import Annotation, Rater, Reading, Revision
-from app.web.dependencies import Db
+from app.web.dependencies import Db, Offset
 
 router = api_router("The panel")
-Offset = Annotated[int, Query(ge=0, lt=2**31)]
 SAVES_PER_PAGE = 12
 
 

@@ -5,11 +5,11 @@ from sqlalchemy import select
 
 from app.access.rules import CaseResults, page_router
 from app.access.scoped import in_study
-from app.panel.history_api import SAVES_PER_PAGE, Offset, saves_of
+from app.panel.history_api import SAVES_PER_PAGE, saves_of
 from app.panel.pictures import curve_of, svg_path, window
 from app.studies.protocol import protocol_of
 from app.tables import Annotation, Rater, Reading
-from app.web.dependencies import Db
+from app.web.dependencies import Db, Offset
 from app.web.templating import page
 
 router = page_router()

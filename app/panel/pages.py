@@ -10,7 +10,7 @@ from app.annotations import rounds
 from app.panel import board
 from app.studies.progress import STALLED_AFTER_DAYS, case_count, seat_progress
 from app.studies.protocol import protocol_of
-from app.web.dependencies import Db
+from app.web.dependencies import Db, Offset
 from app.web.fields import DECIMAL_COMMA
 from app.web.templating import go_to, page
 
@@ -23,7 +23,7 @@ def live_board(
     request: Request,
     session: Db,
     days: Annotated[int, Query(ge=0, le=365)] = STALLED_AFTER_DAYS,
-    offset: Annotated[int, Query(ge=0, lt=2**31)] = 0,
+    offset: Offset = 0,
 ) -> Response:
     study = member.study
     return page(

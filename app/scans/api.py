@@ -12,7 +12,7 @@ from app.scans.inclusion import copies_of
 from app.scans.reblanking import blank_scan
 from app.scans.schemas import Blanking, Calibrated, Marks, ScanChange, ScanOut, Scans, SubjectChange
 from app.tables import Scan, Subject
-from app.web.dependencies import Ctx, Db
+from app.web.dependencies import Ctx, Db, Offset
 
 router = api_router("Scans")
 
@@ -24,7 +24,7 @@ def list_scans(
     session: Db,
     context: Ctx,
     upload: Annotated[str | None, Query(description="Only those of this upload")] = None,
-    offset: Annotated[int, Query(ge=0, le=10**9)] = 0,
+    offset: Offset = 0,
     limit: Annotated[int, Query(ge=1, le=1000)] = 200,
 ) -> Scans:
     which = [Scan.drop_id == upload] if upload else []

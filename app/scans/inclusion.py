@@ -60,9 +60,7 @@ def _pass_on(session: Session, member: Member, row: Scan | Subject, reason: str 
 def copies_of(session: Session, member: Member, row: Row) -> list[tuple[Member, Row]]:
     """In the inter-observer studies that were drawn from this one; each with the caller as they act there."""
     table = type(row)
-    same = (
-        {"fingerprint": row.fingerprint, "frame_hash": row.frame_hash} if isinstance(row, Scan) else {"code": row.code}
-    )
+    same = {name: getattr(row, name) for name in (("fingerprint", "frame_hash") if table is Scan else ("code",))}
     drawn = select(Study).join(SubStudy, SubStudy.study_id == Study.id).where(SubStudy.parent_id == member.study.id)
     return [
         (Member(study, None, True, member.user), copy)

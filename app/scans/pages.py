@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import Annotated
 
-from fastapi import Form, Query, Request, Response
+from fastapi import Form, Request, Response
 from sqlalchemy import func, select
 
 from app.access.blinding import cases_before_results
@@ -17,13 +17,12 @@ from app.scans.service import ready_scan
 from app.scans.subjects import Subjects
 from app.studies.protocol import protocol_of
 from app.tables import Drop, Scan, Subject
-from app.web.dependencies import Ctx, Db
+from app.web.dependencies import Ctx, Db, Offset
 from app.web.fields import Name
 from app.web.templating import go_to, page
 
 router = page_router()
 ROWS = 50
-Offset = Annotated[int, Query(ge=0, le=10**9)]
 
 
 @router.get("/studies/{study}/scans")
