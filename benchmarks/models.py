@@ -15,10 +15,11 @@ from PIL import Image
 
 from app.imaging.encoding import clip_writer
 from app.imaging.phantom import FRAMES, practice_phantom
-from app.unet.inference import Segmenter, as_input
+from app.unet.inference import Segmenter
 from app.unet.machine import cores
 from app.unet.quantise import quantise
 from app.unet.recipes import PAPER_SIZE
+from app.unet.sessions import as_input
 from app.unet.signature import Origin
 from app.unet.training.export import export
 from app.unet.training.networks import PaperNet

@@ -9,7 +9,8 @@ import numpy as np
 from app.errors import Problem
 from app.exchange.mask_objects import ONLY_STRUCTURE
 from app.imaging.stills import Picture
-from app.unet.inference import Segmenter, inspect_model
+from app.unet.inference import Segmenter
+from app.unet.inspection import inspect_model
 from app.unet.labels import numbered
 from app.unet.signature import MOST_STRUCTURES, Scaling, Setup
 from app.unet.starter import model_file

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache, cached_property
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Literal
 
 import numpy as np
@@ -12,6 +14,7 @@ from PIL import Image, ImageDraw, ImageFilter
 from app.imaging.stills import Picture
 
 WIDTH, HEIGHT, FRAMES, RATE = 640, 480, 24, 12
+TIMES = tuple(frame / RATE for frame in range(FRAMES))
 SPACING_MM = 0.08
 MARGIN = 32  # Drawn beyond each side, so that the probe can sway.
 Look = Literal["muscle", "vessel", "nerve", "root", "fascia", "bone"]
@@ -73,17 +76,19 @@ class Phantom:
         moved = grey.resize((WIDTH, HEIGHT), Image.Resampling.BILINEAR, (left, 0, left + WIDTH, HEIGHT * pressed))
         return np.asarray(moved.convert("RGB"))
 
-    def write(self, path: Path) -> list[float]:
-        """Write the clip and return its frames' times."""
-        times = [frame / RATE for frame in range(FRAMES)]
+    @cached_property
+    def clip(self) -> bytes:
+        """An MP4 file, whose frames are at TIMES."""
         from app.imaging.encoding import clip_writer  # Keeps FFmpeg out of an idle server.
 
-        with clip_writer(path) as write:
-            for frame, seconds in enumerate(times):
-                write(seconds, self.picture(frame))
-        return times
+        with TemporaryDirectory() as folder:
+            with clip_writer(path := Path(folder, "clip.mp4")) as write:
+                for frame, seconds in enumerate(TIMES):
+                    write(seconds, self.picture(frame))
+            return path.read_bytes()
 
 
+@cache
 def practice_phantom() -> Phantom:
     random = np.random.default_rng(0)
     tissues = [

@@ -45,7 +45,7 @@ def running_jobs(
     kinds = [kind for queue in queues for kind in QUEUES[queue]]
     watch = Watch(context, worker_id, queues)
     stopping.clear()
-    _configure(context, handlers, worker_id)
+    _configure(context, handlers, worker_id, under_way := set[str]())
     DBOS.listen_queues(kinds)
     if queues:
         watch.announce()
@@ -66,12 +66,12 @@ def running_jobs(
         yield
     finally:
         stopping.set()
-        DBOS.destroy(destroy_registry=True, workflow_completion_timeout_sec=PAUSE_SECONDS)
+        DBOS.destroy(destroy_registry=True, workflow_completion_timeout_sec=PAUSE_SECONDS if under_way else 0)
         with suppress(DBAPIError):
             watch.leave()
 
 
-def _configure(context: Context, handlers: Mapping[str, Handler], worker_id: str) -> None:
+def _configure(context: Context, handlers: Mapping[str, Handler], worker_id: str, under_way: set[str]) -> None:
     DBOS(
         config={
             "name": APPLICATION,
@@ -80,13 +80,18 @@ def _configure(context: Context, handlers: Mapping[str, Handler], worker_id: str
             "application_version": WORKFLOW_VERSION,
             "executor_id": worker_id,
             "use_listen_notify": False,
+            "notification_listener_polling_interval_sec": 0.2,  # Unused, but a shutdown waits for its next turn.
             "log_level": "ERROR",
         }
     )
 
     @DBOS.step()
     def run_attempt(job_id: str) -> None:
-        attempt(context, handlers, job_id)
+        under_way.add(job_id)
+        try:
+            attempt(context, handlers, job_id)
+        finally:
+            under_way.discard(job_id)
 
     # An attempt gives up by itself on a job that keeps crashing, and says so where its user sees it.
     @DBOS.workflow(name=WORKFLOW, max_recovery_attempts=None)

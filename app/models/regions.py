@@ -22,7 +22,7 @@ from app.unet.signature import Setup, Signature
 
 
 def regions_for_case(session: Session, storage: Storage, seat: Rater, case: Case) -> Regions:
-    """Runs the seat's model, which takes about a second. A region is empty where it found nothing."""
+    """Runs the seat's model, in a new process. A region is empty where it found nothing."""
     independence = Independence.of(session, seat)
     model = runnable(storage, independence, independence.fold_for(case.scan), setup_on(session, seat, case.scan))
     [regions] = isolated(model.on_stills, [storage.path(case.still_file)], memory_mb=MEMORY_MB)

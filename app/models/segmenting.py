@@ -40,6 +40,6 @@ class Runnable:
 
 
 def signature_of(path: Path) -> Iterator[Signature]:
-    from app.unet.inference import inspect_model
+    from app.unet.inspection import inspect_model
 
     return inspect_model(path)

@@ -34,8 +34,8 @@ def phantom_case(storage: Storage, study: Study, simulated: "Phantom", number: i
         left_label="Lateral",
         right_label="Medial",
     )
-    scan.times = simulated.write(draft := storage.scratch_file())
-    storage.move_in(scan.file(PLAYABLE), draft)
+    scan.times = list(phantom.TIMES)
+    storage.put(scan.file(PLAYABLE), simulated.clip)
     scan.frames = len(scan.times)
     scan.frame_hash = store_still(storage, scan, stored_clip(storage, scan).frame(scan.frames - 1))
     return first_case(scan)

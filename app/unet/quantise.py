@@ -8,7 +8,8 @@ from typing import Any
 from onnxruntime.quantization import CalibrationDataReader, QuantFormat, QuantType, quantize_static
 
 from app.imaging.stills import Picture
-from app.unet.inference import Segmenter, as_input
+from app.unet.inference import Segmenter
+from app.unet.sessions import as_input
 
 MOST_DICE_LOST = 0.005
 

@@ -65,13 +65,13 @@ def test_a_new_password_by_the_admins_link_ends_old_sessions(site):
     assert sign_in(site, person.email, "a different password")[1].status_code == 303
 
 
-def test_a_personal_token_acts_as_its_owner_until_replaced(site):
-    person = site.coordinator()
-    first, second = (person.post("/account/token").text.split('id="token">')[1][:40] for _ in range(2))
-    assert [Client(site.url, token).api("GET", "/studies").status_code for token in (first, second)] == [401, 200]
-    stored = b"".join(path.read_bytes() for path in site.server.data.glob("*.sqlite*"))
-    assert second.encode() not in stored
-    assert person.email.encode() in stored
+def test_a_personal_token_acts_as_its_owner_and_is_not_stored(sqlite_site):
+    study = sqlite_site.draft(0)
+    token = study.coordinator.new_token()
+    assert [each["id"] for each in Client(sqlite_site.url, token).read("/studies")["items"]] == [study.id]
+    stored = b"".join(path.read_bytes() for path in sqlite_site.server.data.glob("*.sqlite*"))
+    assert token.encode() not in stored
+    assert study.coordinator.email.encode() in stored
 
 
 @pytest.mark.parametrize(

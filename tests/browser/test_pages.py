@@ -119,5 +119,5 @@ def test_a_refused_form_keeps_what_was_typed(site, new_tablet):
 def test_the_api_docs_need_no_other_host(site, new_tablet):
     desk = new_tablet(site)
     desk.page.goto(f"{desk.url}/docs")
-    desk.page.get_by_text("Save Answer").click()
+    desk.page.get_by_role("button", name="PUT /api/v1/cases/{case}/annotations/{structure} Save").click()
     expect(desk.page.get_by_text("Request body")).to_be_visible()

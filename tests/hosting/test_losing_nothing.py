@@ -70,12 +70,12 @@ def test_a_models_run_that_is_killed_goes_on_and_answers_each_case_once(own_site
     study, server = own_site.study(2), own_site.server
     model = ok(study.api("POST", "/models", content=brightness_model().SerializeToString())).json()["id"]
     ok(study.api("POST", f"/models/{model}/raters", json={"name": "M", "outputs": {"nerve": 1}}))
-    job = "SELECT state, crashes FROM jobs WHERE kind = 'inference'"
+    job = "SELECT state, attempts FROM jobs WHERE kind = 'inference'"
     wait_for(lambda: query(server.data, job) != [("queued", 0)])
     server.kill()
-    was_cut_off = query(server.data, job) == [("running", 0)]  # Unless this process was held up.
+    was_cut_off = query(server.data, job) == [("running", 1)]  # Unless this process was held up.
     server.start()
-    wait_for(lambda: query(server.data, job) == [("done", was_cut_off)])
+    wait_for(lambda: query(server.data, job) == [("done", 1 + was_cut_off)])
     assert query(server.data, "SELECT number FROM revisions") == [(1,), (1,)]
 
 

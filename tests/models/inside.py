@@ -5,7 +5,8 @@ from app.settings import Settings
 
 
 def context_of(site):
-    return Context.attach(Settings(data=site.server.data))
+    given = {name.removeprefix("SONACCORD_").lower(): value for name, value in site.server.settings.items()}
+    return Context.attach(Settings(data=site.server.data, **given))
 
 
 @contextmanager

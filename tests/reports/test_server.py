@@ -28,7 +28,8 @@ def study(site):
 def test_the_server_scores_the_reference_study_as_the_command_does(site, tmp_path):
     reference, expected = json.loads(REFERENCE.read_bytes()), json.loads(EXPECTED.read_bytes())
     regions = [{"key": key, "name": key} for key in dict.fromkeys(case["region"] for case in reference["cases"])]
-    blanks = [image_bytes(np.zeros((case["height"], case["width"]), np.uint8)) for case in reference["cases"]]
+    shades = enumerate(reference["cases"])  # Identical pictures would be refused as duplicates.
+    blanks = [image_bytes(np.full((case["height"], case["width"]), shade, np.uint8)) for shade, case in shades]
     structures = [each | {"required": False} for each in reference["structures"]]
     study = site.draft(blanks, {"regions": regions, "structures": structures})
     for index, case in enumerate(reference["cases"]):

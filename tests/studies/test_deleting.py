@@ -5,6 +5,7 @@ from tests.support.studies import box
 def test_a_deleted_study_comes_back_whole_and_a_purged_one_leaves_nothing(site):
     study, bystander = site.study(name="Doomed study"), site.study()
     expert = study.expert()
+    ok(study.change_scan(subject="S1"))
     for each, rater in ((study, expert), (bystander, bystander.expert())):
         rater.finish(each.cases[0], nerve=drawn(box(1, 1, 77.654321 if each is study else 50, 50)))
     study.run_model()

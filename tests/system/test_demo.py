@@ -1,4 +1,4 @@
-"""The demo, from a wheel and from a git URL, installed away from the checkout."""
+"""Installing away from the checkout, and the demo."""
 
 import json
 import re
@@ -45,9 +45,15 @@ def install(folder, source):
     return home / "bin/sonaccord"
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_the_demo_is_a_whole_study_that_survives_a_restart(tmp_path, source):
-    with Server(tmp_path, verb="demo", command=install(tmp_path, source)) as server:
+def test_an_install_from_a_git_url_serves_its_pages(tmp_path):
+    with Server(tmp_path, command=install(tmp_path, "git")) as server:
+        visitor = Client(server.url)
+        assert "Create my account" in visitor.get(server.admin_link).text
+        assert visitor.get("/static/js/canvas/main.js").status_code == 200
+
+
+def test_the_demo_from_a_wheel_is_a_whole_study_that_survives_a_restart(tmp_path):
+    with Server(tmp_path, verb="demo", command=install(tmp_path, "wheel")) as server:
         file = server.data / "demo-access.json"
         access = json.loads(file.read_bytes())
         assert file.stat().st_mode & 0o777 == 0o600
@@ -69,7 +75,7 @@ def test_the_demo_is_a_whole_study_that_survives_a_restart(tmp_path, source):
         assert 0.95 > artery > muscle > nerve > 0.4
         scores = [each["n"] for each in report["assessments"] if each["question"] == "score"]
         assert (scores, report["people"]["eligible"]) == ([15] * 6, 19)
-        [seat] = set(re.findall(r"seats/(\w+)/overlays", coordinator.get(f"{study}/devices").text))
+        seat = re.search(r"(?s)Simulated AI.*?seats/(\w+)/overlays", coordinator.get(f"{study}/devices").text)[1]
         played = coordinator.read(f"/cases/{cases[0]['id']}/overlays/{seat}")
         assert (len(played["frames"]), played["frames"][0] != played["frames"][6]) == (len(played["times"]), True)
         assert ok(coordinator.api("GET", f"{study}/report.pdf")).content.startswith(b"%PDF")

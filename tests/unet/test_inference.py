@@ -3,7 +3,8 @@ import onnx
 import pytest
 
 from app.errors import Problem
-from app.unet.inference import Segmenter, inspect_model
+from app.unet.inference import Segmenter
+from app.unet.inspection import inspect_model
 from app.unet.signature import Setup
 from tests.support.media import brightness_model
 

@@ -15,7 +15,7 @@ from app.studies.protocol import protocol_of
 from app.tables import Model, Study, Training
 from app.unet.card import model_card
 from app.unet.folds import plan_folds
-from app.unet.inference import inspect_model
+from app.unet.inspection import inspect_model
 from app.unet.machine import lower_priority
 from app.unet.pictures import example_picture
 from app.unet.recipes import Options

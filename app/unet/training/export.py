@@ -13,7 +13,8 @@ from torch import nn
 from app.errors import Problem
 from app.imaging.stills import Picture
 from app.unet.augment import Size
-from app.unet.inference import Segmenter, as_input
+from app.unet.inference import Segmenter
+from app.unet.sessions import as_input
 from app.unet.signature import METADATA_KEY, Origin
 
 TOLERANCE = 0.01  # In probability. Rounding gives about a thousandth of this.
