@@ -137,6 +137,7 @@ def create_api(context: Context) -> FastAPI:
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         queues = list(QUEUES) if context.settings.run_jobs else []
         with ExitStack() as stack:
+            stack.callback(context.engine.dispose)  # SQLite then folds its log into the one file.
             stack.callback(scorer.close)
             # DBOS must not be started on the event loop's own thread.
             await to_thread(stack.enter_context, running_jobs(context, JOBS, queues, keep_house))

@@ -108,6 +108,7 @@ def test_a_backup_made_while_serving_restores_the_same_report(own_site, tmp_path
     with Server(elsewhere) as restored:
         assert study.on(restored).report() == study.report()
         assert "Add it again" in waiting.on(restored).scans()[0]["error"]
+    assert [file.name for file in restored.data.glob("*.sqlite*")] == ["sonaccord.sqlite"]  # Whole, once stopped.
 
     changed, lost, _ = sorted(backup.rglob("*.png"))
     changed.write_bytes(changed.read_bytes()[:-1] + b"!")
