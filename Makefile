@@ -24,7 +24,7 @@ demo: install
 	$(BIN)/sonaccord demo --data demo-data $(OPTIONS)
 
 test: install
-	$(BIN)/pytest --numprocesses 3 --dist loadfile $(OPTIONS)
+	$(BIN)/pytest --numprocesses 2 --dist loadfile $(OPTIONS)
 
 node_modules: package.json
 	npm install --no-audit --no-fund

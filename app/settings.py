@@ -32,6 +32,7 @@ class Settings(BaseSettings):
     run_jobs: bool = True
     takeover_seconds: float = Field(default=30, ge=2)
 
+    password_hash_mb: int = Field(default=64, ge=1, le=2048)
     session_days: float = Field(default=14, gt=0, le=3650)
     link_days: float = Field(default=14, gt=0, le=3650)
     device_token_days: float = Field(default=365, gt=0, le=3650)

@@ -10,11 +10,12 @@ from tests.support.site import Site
 from tests.support.studies import ROOT
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ.setdefault("SONACCORD_PASSWORD_HASH_MB", "1")  # The tests make hundreds of accounts.
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 # Between them, these run every route and every kind of write.
 ON_BOTH_DATABASES = (
-    "access/",
+    "access/test_every_route",
     "accounts/",
     "annotations/",
     "pool/",
@@ -47,7 +48,8 @@ def shared_data():
 
 @pytest.fixture(scope="session")
 def chromium():
-    path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    names = "chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"  # The first is much lighter.
+    path = next(filter(None, map(shutil.which, names)), None)
     if not path:
         pytest.skip("Chromium is not on the PATH")
     return path

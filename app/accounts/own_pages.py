@@ -12,6 +12,7 @@ from app.access.membership import all_memberships, member_of_study
 from app.access.record import record_on_server
 from app.access.rules import InPerson, SignedIn, page_router
 from app.accounts import service, totp
+from app.accounts.passwords import SHORTEST_PASSWORD
 from app.accounts.sessions import client_address, start_session
 from app.accounts.sharing import qr_code, token_page
 from app.context import Context
@@ -46,7 +47,7 @@ def account(user: InPerson, caller: SignedIn, request: Request, session: Db) -> 
     return page(
         request,
         "accounts/account.html",
-        shortest=service.SHORTEST_PASSWORD,
+        shortest=SHORTEST_PASSWORD,
         held=session.scalars(held).all(),
         this_one=credentials.hashed(request.cookies.get(credentials.COOKIE, "")),
         studies={member.study.id: member.study.name for member in all_memberships(session, caller)},
@@ -58,7 +59,7 @@ def change_password(
     user: InPerson, request: Request, session: Db, context: Ctx, current: Text, password: Text, code: Text = ""
 ) -> Response:
     _confirm(request, session, context, user, current, code)
-    service.set_password(session, user, password)
+    service.set_password(session, context, user, password)
     session.execute(delete(Link).filter_by(purpose="password", user_id=user.id))  # One may be in the wrong hands too.
     return start_session(request, session, context, user, "/account?saved", "after changing the password")
 

@@ -10,6 +10,7 @@ from app.access import credentials
 from app.access.record import SIGNED_OUT, record_on_server
 from app.access.rules import Anyone, Public, page_router
 from app.accounts import links, service
+from app.accounts.passwords import SHORTEST_PASSWORD
 from app.accounts.sessions import client_address, start_session
 from app.errors import Problem
 from app.tables import Link, Rater, Study, User
@@ -80,7 +81,7 @@ def join_form(_: Anyone, request: Request, session: Db, context: Ctx, secret: st
         study=link.study_id and session.get(Study, link.study_id),
         seat=link.rater_id and session.get(Rater, link.rater_id),
         owner=link.user_id and session.get(User, link.user_id),
-        shortest=service.SHORTEST_PASSWORD,
+        shortest=SHORTEST_PASSWORD,
     )
 
 
@@ -98,10 +99,10 @@ def join(
     link = links.find_link(session, secret)
     if link.purpose == "password":
         user = session.get_one(User, link.user_id)
-        service.set_password(session, user, password)
+        service.set_password(session, context, user, password)
         user.totp_nonce = None  # The link is also the way back in after losing a phone.
     elif name:
-        user = service.create_user(session, name=name, email=email, password=password)
+        user = service.create_user(session, context, name=name, email=email, password=password)
     elif caller and caller.user and caller.kind == "session":
         user = caller.user
     else:

@@ -1,41 +1,27 @@
 """Accounts and passwords."""
 
-import threading
-from functools import cache
-
-from pwdlib import PasswordHash
 from sqlalchemy import delete, exists, select
 from sqlalchemy.orm import Session
 
 from app.access.record import SIGN_IN_FAILED, record_on_server
 from app.accounts.links import make_link
+from app.accounts.passwords import hash_password, is_password
 from app.accounts.throttle import throttled
 from app.accounts.totp import use_code
 from app.context import Context
 from app.errors import Conflict, NotSignedIn, Problem
 from app.tables import Coordinator, Credential, Event, Link, Rater, User
 
-SHORTEST_PASSWORD = 10
 LONGEST_PASSWORD_LINK_DAYS = 2
-_argon2 = PasswordHash.recommended()
-_hashing = threading.Semaphore(2)  # Each takes 64 MB.
 
 
-def hash_password(password: str) -> str:
-    """Slow on purpose: call it before the transaction's first write."""
-    if not SHORTEST_PASSWORD <= len(password) <= 500:
-        raise Problem(f"A password needs at least {SHORTEST_PASSWORD} characters, and at most 500.")
-    with _hashing:
-        return _argon2.hash(password)
-
-
-def create_user(session: Session, *, name: str, email: str, password: str) -> User:
+def create_user(session: Session, context: Context, *, name: str, email: str, password: str) -> User:
     email = _same_email(email)
     if "@" not in email.strip("@"):
         raise Problem("That does not look like an email address.")
     if user_with(session, email):
         raise Conflict("An account already has this email address. Sign in to it, and this link will add to it.")
-    user = User(name=name, email=email, password_hash=hash_password(password))
+    user = User(name=name, email=email, password_hash=hash_password(context.settings, password))
     session.add(user)
     session.flush()
     record_on_server(session, user, "Created an account")
@@ -46,35 +32,26 @@ def user_with(session: Session, email: str) -> User | None:
     return session.scalar(select(User).where(User.email == _same_email(email)))
 
 
-def check_password(session: Session, *, email: str, password: str) -> User:
-    user = user_with(session, email)
-    with _hashing:
-        # An unknown address takes as long as a wrong password, so that timing does not tell them apart.
-        matches = _argon2.verify(password, (user and user.password_hash) or _decoy_hash())
-    if not (user and user.password_hash and matches):
-        raise NotSignedIn("The email address or the password is wrong.")
-    return user
-
-
 def authenticate(session: Session, context: Context, *, address: str, email: str, password: str, code: str) -> User:
     """It commits, so that a failure is counted and on record."""
     with throttled(session, _same_email(email), address):
+        user = user_with(session, email)
         try:
-            user = check_password(session, email=email, password=password)
+            if not is_password(context.settings, password, user.password_hash if user else None) or not user:
+                raise NotSignedIn("The email address or the password is wrong.")
             if user.totp_nonce:
                 use_code(session, context, user, user.totp_nonce, code)
         except NotSignedIn:
             # What was typed is not kept: it is often a password in the wrong field.
-            known = user_with(session, email)
-            record_on_server(session, known, SIGN_IN_FAILED, "wrong password or code" if known else "unknown address")
+            record_on_server(session, user, SIGN_IN_FAILED, "wrong password or code" if user else "unknown address")
             session.commit()
             raise
     return user
 
 
-def set_password(session: Session, user: User, password: str) -> None:
+def set_password(session: Session, context: Context, user: User, password: str) -> None:
     """Also ends every session and token, since the old password may have been in the wrong hands."""
-    user.password_hash = hash_password(password)
+    user.password_hash = hash_password(context.settings, password)
     sign_out_everywhere(session, user)
     record_on_server(session, user, "Set a new password")
 
@@ -109,8 +86,3 @@ def has_admin(session: Session) -> bool:
 
 def _same_email(email: str) -> str:
     return email.strip().casefold()
-
-
-@cache
-def _decoy_hash() -> str:
-    return _argon2.hash("no account")
