@@ -2,18 +2,21 @@ PYTHON ?= python3
 EXTRAS ?=
 BENCHMARKS ?= scoring server saving large ingest canvas csa models carrying coverage
 BIN := .venv/bin
+INSTALLED := $(addprefix .venv/.has-,test $(shell echo "$(EXTRAS)" | tr , ' '))
 
 .PHONY: install demo test lint format bench
 
-install: .venv/.has-test $(addprefix .venv/.has-,$(shell echo "$(EXTRAS)" | tr , ' ')) .venv/.compiled
+install: $(INSTALLED) .venv/.compiled
 	@$(BIN)/python -m compileall -q app
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
+# pip would compile every library's tests too, on one core. A few files are for a later Python, and fail.
 .venv/.has-%: pyproject.toml constraints.txt | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[$*]"
-	touch $@
+	$(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt --editable ".[$*$(EXTRAS:%=,%)]"
+	$(BIN)/python -m compileall -qq -j0 -x /tests/ .venv/lib || true
+	touch $@ $(INSTALLED)
 
 # Numba compiles on first use. Doing that now spares the first report the wait.
 .venv/.compiled: .venv/.has-test app/geometry/distances.py app/geometry/contours.py

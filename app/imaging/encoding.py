@@ -10,6 +10,7 @@ import numpy as np
 from av.video.reformatter import ColorRange, Colorspace, Interpolation, VideoReformatter
 
 from app.imaging.clips import EXACT, PLAYABLE, TIME_BASE, Upright, ticks
+from app.imaging.overlapping import in_background
 from app.imaging.stills import Picture, is_grey
 
 LEAST_PSNR_DB = 45.0
@@ -53,7 +54,7 @@ def for_watching(bits_per_second: float | None) -> Encoding:
 
 @contextmanager
 def clip_writer(path: Path, encoding: Encoding = FOR_WATCHING) -> Iterator[Callable[[float, Picture], None]]:
-    """Gives write(seconds, picture)."""
+    """Gives write(seconds, picture). The picture is read later, so it must not change."""
     is_mp4 = encoding.file == PLAYABLE
     with av.open(str(path), "w", format="mp4" if is_mp4 else "nut", options=MP4_OPTIONS if is_mp4 else {}) as container:
         stream = container.add_stream(encoding.codec, options=encoding.options)
@@ -66,7 +67,6 @@ def clip_writer(path: Path, encoding: Encoding = FOR_WATCHING) -> Iterator[Calla
             # Squeezing greys into video's usual range would by itself use up much of what may be lost.
             codec.color_range = ColorRange.JPEG if encoding.checked else ColorRange.MPEG
             codec.colorspace = Colorspace.ITU601
-        check = _Check(codec)
 
         def write(seconds: float, picture: Picture) -> None:
             frame = _frame(picture, encoding, converter, codec.color_range)
@@ -78,7 +78,8 @@ def clip_writer(path: Path, encoding: Encoding = FOR_WATCHING) -> Iterator[Calla
                 check(packets, picture)
             container.mux(packets)
 
-        yield write
+        with in_background(_Check(codec)) as check, in_background(write) as write_soon:
+            yield write_soon
         container.mux(stream.encode())
 
 

@@ -3,6 +3,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.media import brightness_model, video, zipped
+from tests.support.tablet import choose
 
 FRAMES = 16
 # Where the white block is on the plain canvas, and where the overlay's colour is on the other, whenever they are drawn.
@@ -33,7 +34,7 @@ def test_from_a_models_file_to_its_overlay_playing_in_step(site, new_tablet):
     page = tablet.page
     page.goto(f"{tablet.url}/studies/{study.id}/devices")
     file = {"name": "bright.onnx", "mimeType": "", "buffer": brightness_model(size=(64, 160)).SerializeToString()}
-    page.set_input_files("#drop input", file)
+    choose(page, "#drop input", file)
     page.get_by_label("Compete").check()
     page.get_by_role("button", name="Show what it finds").click()
     expect(page.locator(".overlay-legend")).to_have_text("Channel 1", timeout=60_000)
@@ -57,7 +58,7 @@ def test_training_starts_from_its_page_and_a_failure_shows_there(site, new_table
     page.goto(f"{tablet.url}/studies/{study.id}/trainings")
     page.wait_for_function("() => document.getElementById('augmentations').naturalWidth > 0")
     page.get_by_label("As published").check()
-    page.set_input_files("[name=zip]", {"name": "a.zip", "mimeType": "", "buffer": zipped({"../a/images/1.png": b""})})
+    choose(page, "[name=zip]", {"name": "a.zip", "mimeType": "", "buffer": zipped({"../a/images/1.png": b""})})
     page.get_by_role("button", name="Start training").click()
     expect(page.get_by_role("alert")).to_contain_text("has no folder 'masks'", timeout=60_000)
     expect(page.locator("#training .title")).to_contain_text("Paper recipe, 10 folds")

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.media import pixels_of, with_scale
+from tests.support.tablet import choose
 
 
 def on_board(page, width, *points):
@@ -20,7 +21,7 @@ def test_a_folder_is_blanked_grouped_calibrated_reviewed_and_sampled(site, new_t
     page, here = desk.page, f"{desk.url}/studies/{study.id}"
     desk.sign_in_as(study.coordinator)
     page.goto(f"{here}/scans")
-    page.locator("#folder").set_input_files(tmp_path / "usb")
+    choose(page, "#folder", tmp_path / "usb")
     expect(page.locator("#state")).to_contain_text("3 scans to check")
 
     page.goto(f"{here}/check")
@@ -47,7 +48,7 @@ def test_a_folder_is_blanked_grouped_calibrated_reviewed_and_sampled(site, new_t
     assert [scan["spacing_mm"][1] for scan in study.scans()] == pytest.approx([0.1] * 3, rel=0.005)
 
     page.goto(f"{here}/subjects")
-    page.locator("input[type=file]").set_input_files(tmp_path / "details.csv")
+    choose(page, "input[type=file]", tmp_path / "details.csv")
     desk.press("Import 1 row")
     expect(page.get_by_label(f"Age of {study.scans()[0]['subject']}")).to_have_value("44")
 

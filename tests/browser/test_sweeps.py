@@ -8,7 +8,7 @@ from tests.support.server import wait_for
 from tests.support.site import drawn, ok
 from tests.support.studies import ROOT, box
 from tests.support.sweeps import dice, phantom, sweep_file, tracing_study
-from tests.support.tablet import arc
+from tests.support.tablet import arc, choose
 
 
 @pytest.fixture(scope="module")
@@ -76,7 +76,7 @@ def test_from_sweeps_to_the_report(site, study, new_tablet):
     expect(page.locator("#report")).to_contain_text("2 were outlined without assistance and 1 typed", timeout=90_000)
 
     page.get_by_role("link", name="analyse a table").click()
-    page.set_input_files("input[type=file]", ROOT / "tests/reference/carpal-tunnel.csv")
+    choose(page, "input[type=file]", ROOT / "tests/reference/carpal-tunnel.csv")
     expect(page.locator("#report")).to_contain_text("Of 56 wrists", timeout=90_000)
     page.get_by_text("Covariates", exact=True).click()
     page.get_by_label("Bins of Height").fill("at 170")

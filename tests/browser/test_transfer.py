@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from tests.browser.test_pages import serious_faults
 from tests.support.media import image_bytes
 from tests.support.studies import summary
+from tests.support.tablet import choose
 from tests.transfer.files import patch
 from tests.transfer.importing import draft_of
 
@@ -21,7 +22,7 @@ def test_a_folder_is_matched_imported_and_archived(site, new_tablet, tmp_path):
     desk.sign_in_as(study.coordinator)
     page = desk.page
     page.goto(f"{desk.url}/studies/{study.id}/transfer")
-    page.set_input_files("#folder", folder)
+    choose(page, "#folder", folder)
     page.get_by_role("button", name="Black, on white").click()
 
     expect(page.locator("#shown path")).to_have_count(2)
@@ -43,7 +44,7 @@ def test_a_folder_is_matched_imported_and_archived(site, new_tablet, tmp_path):
     page.goto(f"{desk.url}/new-study")
     page.get_by_role("link", name="Start from an archive").click()
     page.wait_for_url("**/archive")
-    page.set_input_files("input[type=file]", download.value.path())
+    choose(page, "input[type=file]", download.value.path())
     page.wait_for_url("**/studies/*")
     expect(page.get_by_role("heading", level=1)).to_have_text("Test study")
     assert study.id not in page.url

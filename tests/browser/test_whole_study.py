@@ -14,7 +14,7 @@ from tests.support.media import brightness_model, pixels_of
 from tests.support.server import Server
 from tests.support.site import PASSWORD, Client, drawn, ok
 from tests.support.studies import mask, summary
-from tests.support.tablet import arc, path
+from tests.support.tablet import arc, choose, path
 
 
 def join(tablet, url, email):
@@ -50,7 +50,7 @@ def set_up(desk, files):
 
     go(page, "Scans")
     page.get_by_label("Region for new uploads").select_option("Limb")
-    page.locator("#files").set_input_files(files)
+    choose(page, "#files", files)
     expect(page.locator("#state")).to_contain_text("3 scans to check")
     expect(page.locator("#scans")).to_contain_text("not a video or picture")
     page.get_by_role("link", name="Check them").click()
@@ -114,7 +114,7 @@ def test_a_whole_study(shared_data, new_tablet, tmp_path):
         device = Client(server.url, page.inner_text("#token"))
         page.get_by_role("link", name="Done").click()
         page.wait_for_load_state()
-        page.locator("input[type=file]").set_input_files(tmp_path / "bright.onnx")
+        choose(page, "input[type=file]", tmp_path / "bright.onnx")
         page.get_by_label("Output for Nerve").fill("1")
         page.get_by_label("Compete").check()
         desk.press("Add as a device")

@@ -30,6 +30,11 @@ def path(*corners, points=6):
     return np.concatenate([np.linspace(a, b, points) for a, b in pairwise(corners)])
 
 
+def choose(page, selector, files):
+    page.wait_for_load_state()  # A person opens the chooser by a button, which works only once the script has run.
+    page.set_input_files(selector, files)
+
+
 class Tablet:
     """Points are in pixels of the frame, unless a name says otherwise."""
 
@@ -86,6 +91,7 @@ class Tablet:
         self.touch_event("touchEnd")
 
     def press(self, name):
+        self.page.wait_for_load_state()
         self.page.get_by_role("button", name=re.compile(rf"^\d?\s*{name}")).click()
 
     def says(self, words, where="#save-text"):

@@ -34,13 +34,22 @@ export function acceptFiles(zone, urlFor, onUploaded) {
     }
   };
 
-  zone.querySelector("button")?.addEventListener("click", () => input.click());
-  input.addEventListener("change", () => {
-    add(input.files ?? []);
-    input.value = "";
-  });
+  onChoice(zone.querySelector("button"), input, add);
   onDrop(zone, (dropped) => add(dropped.files));
   addEventListener("beforeunload", (event) => waiting && event.preventDefault());
+}
+
+/**
+ * @param {Element | null} button
+ * @param {HTMLInputElement} input The hidden one that the button stands for.
+ * @param {(files: File[]) => unknown} take
+ */
+export function onChoice(button, input, take) {
+  button?.addEventListener("click", () => input.click());
+  input.addEventListener("change", () => {
+    take([...(input.files ?? [])]);
+    input.value = ""; // So that the same file, once corrected, can be chosen again.
+  });
 }
 
 /**

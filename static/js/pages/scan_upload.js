@@ -1,7 +1,7 @@
 /** Sending a heap of files as one upload, so that the server can tell which belong together. */
 import { byId, make, messageOf, within } from "../dom.js";
 import { RequestError, request, upload } from "../http.js";
-import { onDrop } from "./drop.js";
+import { onChoice, onDrop } from "./drop.js";
 import { chosenFiles, droppedFiles } from "./folders.js";
 import { refreshSoon } from "./live.js";
 
@@ -78,11 +78,7 @@ export function acceptScans(zone, uploads) {
 
   for (const button of zone.querySelectorAll("[data-choose]")) {
     const input = byId(button.getAttribute("data-choose") ?? "", HTMLInputElement);
-    button.addEventListener("click", () => input.click());
-    input.addEventListener("change", () => {
-      void add(chosenFiles(input.files ?? []));
-      input.value = "";
-    });
+    onChoice(button, input, (files) => add(chosenFiles(files)));
   }
   onDrop(zone, (dropped) => droppedFiles(dropped).then(add, (error) => complain(messageOf(error))));
   addEventListener("beforeunload", (event) => running && event.preventDefault());

@@ -1,7 +1,7 @@
 /** Choosing a spreadsheet and matching its columns. The server keeps nothing, so each change sends the file again. */
 import { make, within } from "../dom.js";
 import { RequestError, request } from "../http.js";
-import { onDrop } from "./drop.js";
+import { onChoice, onDrop } from "./drop.js";
 import { attempt } from "./feedback.js";
 
 /**
@@ -88,17 +88,15 @@ export function acceptTable(zone, url, onRead) {
     });
   }
 
-  /** @param {FileList | null} files */
+  /** @param {ArrayLike<File>} files */
   function take(files) {
-    if (!files?.length) return;
+    if (!files.length) return;
     [file, sheet] = [files[0], ""];
     chosen.clear();
-    input.value = "";
     read();
   }
 
-  within(zone, "[data-choose]", HTMLElement).addEventListener("click", () => input.click());
-  input.addEventListener("change", () => take(input.files));
+  onChoice(within(zone, "[data-choose]", HTMLElement), input, take);
   onDrop(zone, (dropped) => take(dropped.files));
   panel.addEventListener("change", ({ target }) => {
     if (!(target instanceof HTMLSelectElement)) return;

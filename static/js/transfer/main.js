@@ -2,7 +2,7 @@
 /** @import { NamedFile } from "../pages/folders.js" */
 import { byId, make, within } from "../dom.js";
 import { RequestError, request, upload } from "../http.js";
-import { onDrop } from "../pages/drop.js";
+import { onChoice, onDrop } from "../pages/drop.js";
 import { attempt, pageOf } from "../pages/feedback.js";
 import { chosenFiles, droppedFiles } from "../pages/folders.js";
 import { match } from "./matching.js";
@@ -73,11 +73,7 @@ const zone = document.getElementById("drop");
 if (zone) {
   for (const button of zone.querySelectorAll("[data-choose]")) {
     const input = byId(button.getAttribute("data-choose") ?? "", HTMLInputElement);
-    button.addEventListener("click", () => input.click());
-    input.addEventListener("change", () => {
-      void take(chosenFiles(input.files ?? []));
-      input.value = "";
-    });
+    onChoice(button, input, (files) => take(chosenFiles(files)));
   }
   onDrop(zone, (dropped) => take(droppedFiles(dropped)));
   addEventListener("beforeunload", (event) => isBusy && event.preventDefault());

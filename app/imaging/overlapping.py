@@ -1,0 +1,26 @@
+"""Letting one step of a frame's way run while the next frame is at the step before."""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import ParamSpec
+
+P = ParamSpec("P")
+MOST_WAITING = 4
+
+
+@contextmanager
+def in_background(step: Callable[P, None]) -> Iterator[Callable[P, None]]:
+    """Calls run in order on another thread. An error in one is raised by a later call, or on leaving."""
+    waiting: deque[Future[None]] = deque()
+
+    def call(*args: P.args, **kwargs: P.kwargs) -> None:
+        waiting.append(thread.submit(step, *args, **kwargs))
+        if len(waiting) > MOST_WAITING:
+            waiting.popleft().result()
+
+    with ThreadPoolExecutor(1) as thread:
+        yield call
+        for last in waiting:
+            last.result()
