@@ -13,7 +13,7 @@ from app.access.membership import AssessorMember, CaseMember, Member, member_of_
 from app.access.standing import require_enrolled, require_round, require_tracer, require_tracing
 from app.errors import Forbidden, NotSignedIn, Problem
 from app.tables import User
-from app.web.dependencies import Db
+from app.web.dependencies import Db, look_up
 from app.web.problems import MEDIA_TYPE, ProblemDocument
 from app.words import counted
 
@@ -34,11 +34,11 @@ async def public() -> None:
 
 
 @_rule
-def anyone(request: Request, session: Db, bearer: _Bearer) -> Caller | None:
+async def anyone(request: Request, session: Db, bearer: _Bearer) -> Caller | None:
     if bearer:
-        caller = identify(session, "token", bearer.credentials)
+        caller = await look_up(identify, session, "token", bearer.credentials)
     else:
-        caller = identify(session, "session", request.cookies.get(COOKIE, ""))
+        caller = await look_up(identify, session, "session", request.cookies.get(COOKIE, ""))
     request.state.user = caller and caller.user
     return caller
 
@@ -108,13 +108,13 @@ async def study_creator(user: Person, caller: SignedIn) -> User:
 
 
 @_rule
-def study_member(session: Db, caller: SignedIn, study: Annotated[str, Path()]) -> Member:
-    return member_of_study(session, caller, study)
+async def study_member(session: Db, caller: SignedIn, study: Annotated[str, Path()]) -> Member:
+    return await look_up(member_of_study, session, caller, study)
 
 
 @_rule
-def case_member(session: Db, caller: SignedIn, case: Annotated[str, Path()]) -> CaseMember:
-    return member_of_case(session, caller, case)
+async def case_member(session: Db, caller: SignedIn, case: Annotated[str, Path()]) -> CaseMember:
+    return await look_up(member_of_case, session, caller, case)
 
 
 StudyMember = Annotated[Member, Depends(study_member)]

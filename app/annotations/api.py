@@ -1,6 +1,7 @@
 from typing import Annotated
 
 from fastapi import Query, Request
+from fastapi.concurrency import run_in_threadpool
 
 from app.access.blinding import cases_before_results, record_shown, visible_readings
 from app.access.rules import CaseRater, OnCase, StudyMember, StudyRater, api_router
@@ -29,11 +30,16 @@ def list_cases(
 
 
 @router.put("/cases/{case}/annotations/{structure}")
-def save_answer(member: CaseRater, session: Db, structure: str, body: Save, _: InTurn) -> Saved:
+async def save_answer(member: CaseRater, session: Db, structure: str, body: Save, _: InTurn) -> Saved:
     """Save the caller's own answer. A device may also answer for a group, under the group's key."""
-    saved = service.save_answer(session, protocol_of(member.study), member.own_seat, member.case, structure, body)
-    session.commit()
-    return saved
+
+    def save() -> Saved:
+        saved = service.save_answer(session, protocol_of(member.study), member.own_seat, member.case, structure, body)
+        session.commit()
+        return saved
+
+    # A plain function would go to a thread twice: once to run, and once to have its answer checked.
+    return await run_in_threadpool(save)
 
 
 @router.get("/cases/{case}/annotations")

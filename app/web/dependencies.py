@@ -1,10 +1,15 @@
-from collections.abc import AsyncIterator
-from typing import Annotated
+from collections.abc import AsyncIterator, Callable
+from typing import Annotated, Concatenate, ParamSpec, TypeVar
 
 from fastapi import Depends, Query, Request
+from fastapi.concurrency import run_in_threadpool
 from sqlalchemy.orm import Session
 
 from app.context import Context
+from app.db import is_sqlite
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
 async def _context(request: Request) -> Context:
@@ -22,6 +27,13 @@ async def _session(request: Request) -> AsyncIterator[Session]:
 
 
 Db = Annotated[Session, Depends(_session, scope="function")]
+
+
+async def look_up(read: Callable[Concatenate[Session, P], T], session: Session, *args: P.args, **kwargs: P.kwargs) -> T:
+    """For one row, by its key. SQLite waits for no writer and no network, so it answers sooner than a thread wakes."""
+    if is_sqlite(session.get_bind().engine):
+        return read(session, *args, **kwargs)
+    return await run_in_threadpool(read, session, *args, **kwargs)
 
 
 async def _turn(request: Request) -> AsyncIterator[None]:
