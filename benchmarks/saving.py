@@ -71,11 +71,12 @@ def load(savers: Sequence[Save], seconds: float, pause: float = 0) -> list[float
         return [ms for times in pool.map(keep_saving, savers) for ms in times]
 
 
-def flat_out(name: str, savers: Sequence[Save], seconds: float) -> float:
+def flat_out(name: str, savers: Sequence[Save], seconds: float, *, is_ours: bool = True) -> float:
     start = time.perf_counter()
     times = load(savers, seconds)
     rate, slow = len(times) / (time.perf_counter() - start), p95(times)
-    show(name, f"{rate:.0f} /s, p95 {slow:.0f} ms", "250, 150 ms", rate >= 250 and slow < 150)
+    target = ("250, 150 ms", rate >= 250 and slow < 150) if is_ours else ()
+    show(name, f"{rate:.0f} /s, p95 {slow:.0f} ms", *target)
     return rate
 
 
@@ -120,7 +121,8 @@ def main() -> None:
     if program := next(iter(sys.argv[1:]), None) or shutil.which("label-studio"):
         with label_studio(program) as (port, authorization, annotate):
             senders = [sender(port, authorization) for _ in range(19)]
-            peer = flat_out("Label Studio, 19 clients", [lambda s=s: s(*annotate(outline())) for s in senders], 10)
+            savers = [lambda send=send: send(*annotate(outline())) for send in senders]
+            peer = flat_out("Label Studio, 19 clients", savers, 10, is_ours=False)
         show("Sonaccord's rate over Label Studio's", f"{rate / peer:.0f}x")
 
 

@@ -23,6 +23,8 @@ from app.settings import Settings
 from app.web.addresses import is_local, server_urls
 
 FINISH_REQUESTS_SECONDS = 10
+# Most of the models are for one page, or for a child process. Building each on first use saves 10 MB and 0.2 s.
+BaseModel.model_config["defer_build"] = True
 
 
 class _Server(uvicorn.Server):
@@ -69,8 +71,6 @@ def run_server(settings: Settings, *, demo: bool) -> None:
 
 
 def _application(settings: Settings) -> ASGIApp:
-    # Most of the models are for one page, or for a child process. Building each on first use saves 7 MB and 0.2 s.
-    BaseModel.model_config["defer_build"] = True
     from app.main import create_app
 
     start_logging(settings.log_level)
