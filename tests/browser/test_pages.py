@@ -116,6 +116,21 @@ def test_a_refused_form_keeps_what_was_typed(site, new_tablet):
     assert desk.page.get_by_label("Email address").input_value() == "someone@example.test"
 
 
+def test_a_slow_page_is_said_to_be_coming(site, new_tablet, study):
+    desk, said = new_tablet(site), []
+    desk.sign_in_as(study.coordinator)
+    desk.page.goto(f"{desk.url}/studies/{study.id}")
+    desk.page.route("**/report", lambda _: None)  # It is never answered.
+    desk.page.on("console", lambda message: said.append(message.text))
+    with desk.page.expect_console_message():  # A page that is being left can no longer be asked.
+        desk.page.evaluate("""() => {
+          new MutationObserver(([change]) => console.log(change.addedNodes[0].textContent))
+            .observe(document.body, { childList: true });
+          document.querySelector("a[href$='/report']").click();
+        }""")
+    assert said == ["Working on it…"]
+
+
 def test_the_api_docs_need_no_other_host(site, new_tablet):
     desk = new_tablet(site)
     desk.page.goto(f"{desk.url}/docs")

@@ -4,6 +4,7 @@ import { request } from "../http.js";
 import { saveAs } from "./downloads.js";
 import { attempt, pageOf } from "./feedback.js";
 import { keepFresh } from "./live.js";
+import { saySlowPagesAreComing } from "./slow_page.js";
 
 document.addEventListener("submit", (event) => {
   const form = event.target;
@@ -49,4 +50,5 @@ async function download(link) {
 
 const prepare = document.querySelector("[data-prepare]")?.getAttribute("data-prepare");
 if (prepare) void fetch(prepare, { method: "POST" });
+saySlowPagesAreComing();
 void keepFresh();
