@@ -158,6 +158,7 @@ def create_api(context: Context) -> FastAPI:
             "4. `PUT /cases/{case}/overlay` optionally takes outlines for the whole clip, for assessors to watch.\n\n"
             "A device's answers count at once, with nothing to submit. It is shown no expert's work and no score."
         ),
+        openapi_tags=[{"name": "Masks from devices"}, {"name": "Annotations"}],  # The rest follow.
         lifespan=lifespan,
         openapi_url=None,  # Served by app.system, under an access rule like every other route.
         max_body_size=MAX_BODY_BYTES,

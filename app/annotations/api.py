@@ -56,7 +56,7 @@ def list_answers(member: OnCase, session: Db) -> Answers:
 
 
 @router.post("/cases/{case}/submit")
-def submit(member: CaseRater, session: Db, body: Submission | None = None) -> ReadingOut:
+def submit_case(member: CaseRater, session: Db, body: Submission | None = None) -> ReadingOut:
     """Finish the case: it is locked, and scored from now on. A device need not submit."""
     readings.submit(session, member, member.own_seat, body.revisions if body else None)
     session.commit()

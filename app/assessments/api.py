@@ -50,7 +50,7 @@ def save_answer(member: StudyAssessor, session: Db, assessment: str, question: s
 
 
 @router.post("/studies/{study}/assessments/{assessment}/submit")
-def submit(member: StudyAssessor, session: Db, assessment: str, body: Submission | None = None) -> Sheet:
+def submit_assessment(member: StudyAssessor, session: Db, assessment: str, body: Submission | None = None) -> Sheet:
     """It is locked, and in Table 3 from now on."""
     found = service.find(session, member, assessment)
     service.submit(session, member, found, body.revisions if body else None)

@@ -4,6 +4,7 @@ import os
 import socket
 import ssl
 import tempfile
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -11,6 +12,7 @@ from functools import partial
 import uvicorn
 from filelock import FileLock, Timeout
 from pydantic import BaseModel
+from pydantic.warnings import UnsupportedFieldAttributeWarning
 from starlette.types import ASGIApp
 from uvicorn.supervisors import Multiprocess
 
@@ -25,6 +27,8 @@ from app.web.addresses import is_local, server_urls
 FINISH_REQUESTS_SECONDS = 10
 # Most of the models are for one page, or for a child process. Building each on first use saves 10 MB and 0.2 s.
 BaseModel.model_config["defer_build"] = True
+# FastAPI hushes this harmless one while it declares a parameter, which is no longer when the parameter is built.
+warnings.filterwarnings("ignore", category=UnsupportedFieldAttributeWarning)
 
 
 class _Server(uvicorn.Server):

@@ -122,6 +122,12 @@ def diagnoses(table: Table, key: str = DIAGNOSIS.key) -> list[bool | None]:
     return _categories(table, key, _DIAGNOSES, "is not a diagnosis. Write CTS or control, 1 or 0, or yes or no.")
 
 
+def names_diagnoses(table: Table, key: str) -> bool:
+    """In words such as patient and control. Numbers, yes and no could stand for anything."""
+    words = {_word(cell) for cell in texts(table, key) if cell}
+    return bool(words) and words <= {*_DIAGNOSES[True], *_DIAGNOSES[False]} - {*_YES, *_NO}
+
+
 def yes_or_no(cell: str) -> bool | None:
     return True if _word(cell) in _YES else False if _word(cell) in _NO else None
 

@@ -1,5 +1,6 @@
 """A study's wrists as a coordinator may see them, and as the statistics take them."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
@@ -71,13 +72,15 @@ class Results:
         withdrawn = withdrawn.where(Measurement.withdrawn.is_not(None), Measurement.source != "typed")
         for count, noun, sentence in (
             (sum(w.hidden for w in self.wrists), "wrist", "This leaves out {} that you have yet to finish measuring."),
-            (sum(bool(w.exclusion) for w in self.wrists), "wrist", "It leaves out {} of excluded subjects."),
             (sum(a.source == "not_measurable" for a in areas), "measurement", "{} could not be made."),
             (sum(bool(a.px and not a.mm2) for a in areas), "outline", "{} had no scale, and counted as missing."),
             (self._session.scalar(withdrawn), "measurement", "Coordinators withdrew {}."),
         ):
             if count:
                 yield sentence.format(counted(count, noun))
+        if reasons := Counter(wrist.exclusion for wrist in self.wrists if wrist.exclusion):
+            why = "; ".join(f"{reason}: {count}" for reason, count in reasons.most_common())
+            yield f"The analysis leaves out {counted(reasons.total(), 'wrist')} of excluded subjects ({why})."
         if self.model:
             yield from _model_notes(self.model, kept, self.records[0].slots[0].key if self.records else "")
 

@@ -14,7 +14,7 @@ router = api_router("Overlays")
 
 
 @router.put("/cases/{case}/overlay", status_code=204, max_body_size=UPLOAD_ROUTE_LIMIT, openapi_extra=UPLOAD_DOCS)
-def submit(member: CaseRater, upload: Upload, session: Db, context: Ctx) -> None:
+def submit_clip_overlay(member: CaseRater, upload: Upload, session: Db, context: Ctx) -> None:
     """A device's shapes on every frame of the case's clip, as JSON Lines: `{"nerve": [SHAPE]}` for each frame.
 
     The line of the case's own frame also becomes the device's answer.

@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from app.access.frames_shown import record_frames_shown
+from app.access.frames_shown import record_clip_shown
 from app.access.membership import CaseMember, Member
 from app.annotations.queries import answers_in
 from app.errors import Conflict, NotFound
@@ -19,7 +19,7 @@ from app.scans.cases import stored_clip
 from app.storage import Storage
 from app.studies.independence import Independence, left_out_when_archived
 from app.studies.service import lock_study
-from app.tables import Case, Job, Overlay, Rater, Reading, Scan
+from app.tables import Job, Overlay, Rater, Reading, Scan
 
 
 class Marked(BaseModel):
@@ -122,8 +122,7 @@ def _shown(
         independent = bool(folds) and all(fold in folds for fold in used)
     if not (independent or even_if_trained_on):
         raise Conflict("This model was trained on the clip's subject.", code="trained_on")
-    frames = session.scalars(select(Case.frame_hash).where(Case.scan_id == scan.id)).all()
-    record_frames_shown(session, member, "overlay", frames)
+    record_clip_shown(session, member, scan)
     return overlay, independent
 
 

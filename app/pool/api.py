@@ -7,6 +7,7 @@ from app.agreement.study import FlowStep
 from app.errors import Problem
 from app.exchange.table import read_table
 from app.pool import details, reviews, sampling
+from app.pool.detail_columns import FIELDS
 from app.pool.flow import flow_of
 from app.scans.service import ready_scan
 from app.web.dependencies import Ctx, Db
@@ -50,12 +51,12 @@ def flow(member: StudyCoordinator, session: Db) -> list[FlowStep]:
 @router.post("/studies/{study}/details", max_body_size=UPLOAD_ROUTE_LIMIT, openapi_extra=UPLOAD_DOCS)
 def import_details(member: StudyResults, sent: SentTable, session: Db, context: Ctx, apply: bool = False) -> DetailsOut:
     """The body is a CSV or XLSX file. Without `apply`, this only shows how it was read."""
-    table = read_table(sent.content, "The table", details.FIELDS, sent.chosen, sent.sheet)
+    table = read_table(sent.content, "The table", FIELDS, sent.chosen, sent.sheet)
     try:
         found = details.read_details(session, context, member, table)
     except Problem as problem:  # Choosing another column may be the cure.
-        raise Problem(problem.detail, matching=Matching.of(table, details.FIELDS).model_dump()) from None
+        raise Problem(problem.detail, matching=Matching.of(table, FIELDS).model_dump()) from None
     if apply:
         details.apply_details(session, context, member, found)
         session.commit()
-    return DetailsOut(matching=Matching.of(table, details.FIELDS), lines=found.lines)
+    return DetailsOut(matching=Matching.of(table, FIELDS), lines=found.lines)

@@ -15,8 +15,10 @@ from app.context import Context
 from app.errors import Problem
 from app.exchange import table_cells as cells
 from app.exchange import table_numbers as numbers
-from app.exchange.table import Field, Row, Table
+from app.exchange.table import Row, Table
+from app.pool.detail_columns import EXCLUSIONS, NOT_EXCLUDED, settle_columns
 from app.scans.inclusion import set_exclusion, settle_cases
+from app.scans.intake import is_tracing
 from app.scans.names import ScanFinder
 from app.scans.service import set_region, set_subject
 from app.scans.subjects import Subjects, is_placeholder, site_of
@@ -25,21 +27,9 @@ from app.studies.service import lock_study
 from app.tables import Scan, Subject
 from app.words import counted, key_from_name
 
-FIELDS = (
-    cells.SUBJECT,
-    Field("file", "File name", ["file", "filename", "scan", "scan name", "clip", "video", "image", "path"]),
-    *(cells.SEX, cells.AGE, cells.HEIGHT, cells.WEIGHT, cells.BMI),
-    Field("group", "Group", ["subgroup", "cohort"]),
-    Field("exclusion", "Reason for exclusion", ["exclusion", "exclusion reason", "excluded because"]),
-    *(cells.SIDE, cells.DIAGNOSIS),
-    Field("region", "Region", ["block", "block region", "view"]),
-    Field("scanner", "Scanner", ["machine", "ultrasound machine"]),
-    Field("probe", "Probe", ["transducer"]),
-)
 OF_A_SUBJECT = ("sex", "age", "height_cm", "weight_kg", "bmi", "group")
 NO_SIDE = "unspecified"
 LONGEST_TEXT = 200
-_NOT_EXCLUDED = {"0", "no", "n", "false", "included"}
 
 
 class Line(BaseModel):
@@ -60,8 +50,7 @@ class Details:
 
 
 def read_details(session: Session, context: Context, member: Member, table: Table) -> Details:
-    if not {"subject", "file"} & table.matched.keys():
-        table.questions.append("Choose the column that holds the patient’s id or the file’s name.")
+    settle_columns(table, has_diagnoses=is_tracing(member.study))
     if table.questions:
         return Details(table, [], {})
     columns = _columns(table, protocol_of(member.study).region_names)
@@ -71,16 +60,20 @@ def read_details(session: Session, context: Context, member: Member, table: Tabl
     for index, row in enumerate(table.rows):
         values = {key: column[index] for key, column in columns.items() if column[index] is not None}
         patient, name = values.pop("subject", ""), values.pop("file", None)
-        scan = found[0] if name and (found := finder.find(name)) else None
+        code = None if is_placeholder(patient) else subjects.code_for(patient)
+        known = subjects.find(code) if code else None
+        scan = found[0] if name and (found := finder.find(name, known.id if known else None)) else None
         present = codes.get(scan.subject_id or "") if scan else None
-        code = present if is_placeholder(patient) else subjects.code_for(patient)
+        code = code or present
         line = Line(row=row.number, subject=code, scan=scan and scan.key, values=values)
         line.is_new = code is not None and subjects.find(code) is None
         line.taken_from = present if present != code else None
         if name and not scan:
-            line.skipped = "No checked scan has this file name, or several have."
-        elif not code and (not scan or values.keys() & {*OF_A_SUBJECT, "side", "diagnosis"}):
+            line.skipped = "No checked scan has this file name, or several have. If several, put its folder before it."
+        elif not code and (not scan or values.keys() & {*OF_A_SUBJECT, "side", "diagnosis", "subject_exclusion"}):
             line.skipped = "It has no patient id, or only a placeholder."
+        elif not scan and "scan_exclusion" in values:
+            line.skipped = "It excludes a scan, but names no file."
         elif scan:
             scans[scan.key] = scan
         lines.append(line)
@@ -92,7 +85,7 @@ def _columns(table: Table, regions: Mapping[str, str]) -> dict[str, list[Any]]:
     columns: dict[str, list[Any]] = {
         "subject": cells.subject_ids(table),
         "file": cells.texts(table, "file"),
-        **{key: list(_short_texts(table, key)) for key in ("group", "exclusion", "scanner", "probe")},
+        **{key: list(_short_texts(table, key)) for key in ("group", "scanner", "probe")},
         "sex": cells.sexes(table),
         "age": [age or None for age in numbers.measurements(table, "age", numbers.YEARS)],
         "height_cm": numbers.measurements(table, "height_cm", numbers.CENTIMETRES),
@@ -101,7 +94,9 @@ def _columns(table: Table, regions: Mapping[str, str]) -> dict[str, list[Any]]:
         "side": cells.sides(table),
         "diagnosis": [{True: "patient", False: "control", None: None}[each] for each in cells.diagnoses(table)],
     }
-    columns["exclusion"] = [None if str(text).casefold() in _NOT_EXCLUDED else text for text in columns["exclusion"]]
+    for field in EXCLUSIONS:
+        reasons = _short_texts(table, field.key)
+        columns[field.key] = [None if (text or "").casefold() in NOT_EXCLUDED else text for text in reasons]
     named = zip(table.rows, cells.texts(table, "region"), strict=True)
     return columns | {"region": [text and _region(table, row, text, regions) for row, text in named]}
 
@@ -127,7 +122,7 @@ def _check_agreement(table: Table, lines: list[Line]) -> None:
     seen: dict[tuple[object, ...], tuple[int, object]] = {}
     for line in (line for line in lines if not line.skipped):
         for key, value in (line.values | {"subject": line.subject}).items():
-            if key in OF_A_SUBJECT or key == "diagnosis":
+            if key in (*OF_A_SUBJECT, "diagnosis", "subject_exclusion"):
                 about = (line.subject, key == "diagnosis" and line.values.get("side"))
             else:
                 about = (line.scan or line.subject, key == "side" and not line.scan and value)
@@ -156,8 +151,9 @@ def apply_details(session: Session, context: Context, member: Member, details: D
             site.diagnosis = values.get("diagnosis", site.diagnosis)
             if scan:
                 scan.site_id = site.id
-        if "exclusion" in values and (excluded := scan or subject):
-            set_exclusion(session, member, excluded, values["exclusion"])
+        for excluded, key in ((subject, "subject_exclusion"), (scan, "scan_exclusion")):
+            if excluded and key in values:
+                set_exclusion(session, member, excluded, values[key])
         if values.keys() & {"region", "scanner", "probe"}:
             theirs = select(Scan).where(Scan.subject_id == (subject and subject.id))
             for each in [scan] if scan else session.scalars(theirs).all():

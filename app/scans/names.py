@@ -3,6 +3,7 @@
 import hmac
 import unicodedata
 from collections import defaultdict
+from functools import partial
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -40,16 +41,21 @@ class ScanFinder:
         for digest, scan_id in session.execute(select(ScanName.digest, ScanName.scan_id).join(Scan).where(*ready)):
             self._by_digest[digest] += [scans[scan_id]] if scan_id in scans else []
 
-    def find(self, name: str) -> tuple[Scan, int | None] | None:
-        """The one scan with this key or name, and the frame where the name is of one picture in a sequence."""
-        name = tidy_name(name.strip())
-        if scan := self._by_key.get(name.casefold()) or self._only(name) or self._only(without_extension(name)):
+    def find(self, name: str, subject_id: str | None = None) -> tuple[Scan, int | None] | None:
+        """The one scan with this key or name, and the frame where the name is of one picture in a sequence.
+
+        Of several with the name, it is the subject's.
+        """
+        name, only = tidy_name(name.strip()), partial(self._only, subject_id=subject_id)
+        if scan := self._by_key.get(name.casefold()) or only(name) or only(without_extension(name)):
             return scan, None
         split = split_number(name)
-        if split and (scan := self._only(split[0])) and split[1] in (numbers := scan.frame_numbers or []):
+        if split and (scan := only(split[0])) and split[1] in (numbers := scan.frame_numbers or []):
             return scan, numbers.index(split[1])
         return None
 
-    def _only(self, name: str) -> Scan | None:
+    def _only(self, name: str, subject_id: str | None) -> Scan | None:
         found = self._by_digest.get(_digest(self._context, name), [])
+        if len(found) > 1 and subject_id:
+            found = [scan for scan in found if scan.subject_id == subject_id]
         return found[0] if len(found) == 1 else None

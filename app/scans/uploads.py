@@ -1,6 +1,7 @@
 """Taking in files: a drop receives them one by one, and is then sorted into scans."""
 
 import math
+import random
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from app.jobs.queue import enqueue
 from app.outages import outage_behind
 from app.scans import quarantine
 from app.scans.grouping import region_named
-from app.scans.intake import require_taking_scans
+from app.scans.intake import is_tracing, require_taking_scans
 from app.scans.names import digests_of
 from app.scans.schemas import DropOptions
 from app.storage import Storage
@@ -101,7 +102,10 @@ def _add_scans(context: Context, drop: Drop, found: list[ScanFiles], passed_over
             raise Problem("The study was deleted.")
         require_taking_scans(session, study)
         regions = protocol_of(study).region_names
-        for scan, files in zip(scans, found, strict=True):
+        in_order = list(zip(scans, found, strict=True))
+        if is_tracing(study):  # Tracers see the numbers, and folders are often named after the diagnosis.
+            random.SystemRandom().shuffle(in_order)
+        for scan, files in in_order:
             study.last_number += 1
             scan.number = study.last_number
             scan.region = (

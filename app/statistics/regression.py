@@ -113,7 +113,7 @@ def _too_few(x: Floats, terms: Sequence[Term]) -> Unavailable | None:
     needed = max(FEWEST_WRISTS, WRISTS_PER_COEFFICIENT * x.shape[1])
     if len(x) >= needed:
         return None
-    return _not_fitted("too_few", f"there are too few wrists. It takes {needed} with every value, not {len(x)}.", terms)
+    return _not_fitted("too_few", f"there are too few wrists: {len(x)} have every value, and it needs {needed}.", terms)
 
 
 def _collinear(x: Floats, terms: Sequence[Term]) -> Unavailable | None:

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from app.access.frames_shown import record_frames_shown
+from app.access.frames_shown import record_frames_shown, watchers_of
 from app.access.membership import Member
 from app.access.record import put_on_record
 from app.access.scoped import in_study
@@ -28,8 +28,7 @@ from app.studies.protocol import Protocol, protocol_of
 from app.studies.seats import add_seat
 from app.studies.service import create_study, lock_study
 from app.sweeps.finding import IS_SWEEP, measured_structure
-from app.sweeps.profile import OVERLAY
-from app.tables import Case, Coordinator, Exposure, FrameTag, Rater, Scan, Study, Subject, SubStudy, User
+from app.tables import Case, Coordinator, FrameTag, Rater, Scan, Study, Subject, SubStudy, User
 from app.words import counted
 
 MOST_CASES = 2000
@@ -152,8 +151,7 @@ def _open(session: Session, storage: Storage, study: Study, cases: dict[Scan, li
         theirs[0].scan.subject_id = subjects[source.subject_id]
         session.add_all(theirs)
         # Whoever watched a model's overlay on the sweep saw these frames too, before they were cases.
-        watched = select(User).join(Exposure).where(Exposure.frame_hash == source.frame_hash, Exposure.shown == OVERLAY)
-        for user in session.scalars(watched).all():
-            record_frames_shown(session, Member(study, None, False, user), OVERLAY, [c.frame_hash for c in theirs])
+        for user in watchers_of(session, source):
+            record_frames_shown(session, Member(study, None, False, user), "overlay", [c.frame_hash for c in theirs])
     session.flush()
     open_with_practice(session, storage, Member(study, None, True, None))

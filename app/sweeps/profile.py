@@ -8,7 +8,7 @@ from sqlalchemy import exists, select
 from sqlalchemy.orm import Session
 
 from app.access.blinding import cases_before_results, record_shown
-from app.access.frames_shown import record_frames_shown
+from app.access.frames_shown import record_clip_shown
 from app.errors import NotFound
 from app.geometry.curves import union_of
 from app.geometry.outlines import outline_of
@@ -22,7 +22,6 @@ from app.sweeps.tracing import outlines_on
 from app.tables import Case, Rater, Reading
 
 SIMPLIFIED_PX = 0.3
-OVERLAY = "overlay"  # As app.models records it too.
 
 
 class Section(BaseModel):
@@ -61,10 +60,10 @@ def seat_on_show(session: Session, sweep: Sweep, seat_id: str) -> Rater:
 def profile_of(session: Session, storage: Storage, sweep: Sweep, seat: Rater) -> Profile:
     """Commit before showing it."""
     scan, key = sweep.scan, measured_structure(sweep.study).key
-    cases = session.execute(select(Case.key, Case.frame_hash).where(Case.scan_id == scan.id)).all()
     if not seat.model_id:
         if seat is not sweep.member.seat:
-            record_shown(session, sweep.member, "outlines", [case.key for case in cases])
+            cases = session.scalars(select(Case.key).where(Case.scan_id == scan.id)).all()
+            record_shown(session, sweep.member, "outlines", cases)
         found = (
             _section(sweep, each.frame, each.shapes, each.shapes, assisted=each.origin is not None)
             for each in outlines_on(session, scan, seat, key)
@@ -77,7 +76,7 @@ def profile_of(session: Session, storage: Storage, sweep: Sweep, seat: Rater) ->
         is_running = job and not job.is_finished
         return Profile(sections=None, progress=job.progress if job and is_running else None, error=job and job.error)
     sections = list(_model_sections(session, storage, sweep, seat, key))
-    record_frames_shown(session, sweep.member, OVERLAY, [case.frame_hash for case in cases])
+    record_clip_shown(session, sweep.member, scan)
     return Profile(sections=sections)
 
 

@@ -44,7 +44,7 @@ def submit_label_map(member: CaseRater, upload: Upload, session: Db, labels: Lab
 
 
 @router.put("/studies/{study}/masks", max_body_size=UPLOAD_ROUTE_LIMIT, openapi_extra=UPLOAD_DOCS)
-def submit_study(
+def submit_zip_of_masks(
     member: StudyRater, upload: Upload, session: Db, context: Ctx, labels: Labels = "", foreground: ObjectIs = None
 ) -> Submitted:
     """The body is a zip of STRUCTURE/CASE.png masks, or of CASE.png label maps. All are saved, or none."""

@@ -56,6 +56,8 @@ def test_from_sweeps_to_the_report(site, study, new_tablet):
     ok(study.api("PATCH", f"/wrists/{wrist['id']}", json={"diagnosis": "patient"}))
     page.get_by_role("link", name="Measure", exact=True).click()
     page.get_by_role("link", name="Measure the next").click()
+    tablet.says("How to measure", "#help-dialog[open]")
+    tablet.press("Start drawing")
     for name in ("1 of 3", "2 of 3"):
         tablet.says(name, "#case-title")
         on_frame(tablet, 10)

@@ -2,6 +2,7 @@ import hashlib
 
 import pytest
 
+from tests.support.dicom import dicom, speckle
 from tests.support.media import noise_png, number_in, numbered, pixels_of, video
 from tests.support.server import wait_for
 from tests.support.site import PROTOCOL, ok
@@ -119,3 +120,23 @@ def test_details_are_previewed_and_then_applied(named):
 )
 def test_a_table_that_could_be_misread_is_refused(named, table, cause):
     assert cause in named.api("POST", "/details?apply=true", content=table.encode()).json()["detail"]
+
+
+def test_a_scanners_folders_and_the_sheet_that_goes_with_them(site):
+    study = site.draft(0, "median_nerve").open()
+    names = [f"{patient}/IM{number}.dcm" for patient in (501, 502, 503) for number in range(4)]
+    study.drop({name: dicom(speckle(2)) for name in names})
+    assert [scan["file_name"] for scan in study.scans()] != names  # Their numbers do not tell their folders.
+    study.check(subjects_from="folder-1")
+    table = b"Patient ID,Side,Group,File,Excluded,Note\n501,L,Patient,IM0,,\n502,L,Healthy,IM0,Old fracture,x\n"
+    assert "or only the scan?" in study.api("POST", "/details?apply=true", content=table).json()["detail"]
+    read = ok(study.api("POST", "/details?apply=true&column=subject_exclusion=E", content=table)).json()
+    assert len({line["scan"] for line in read["lines"] if not line["skipped"]}) == 2
+    assert 'Not used: F ("Note").' in read["matching"]["notes"]
+    wrists = ok(study.api("GET", "/wrists")).json()["items"]
+    assert {(each["diagnosis"], each["exclusion"]) for each in wrists} == {
+        ("patient", None),
+        ("control", "Old fracture"),
+    }
+    ok(study.api("POST", "/details?apply=true", content=b"id,excluded\n503,Arthritis\n"))
+    assert len(study.expert().read(f"/studies/{study.id}/sweeps")["items"]) == 4  # Only those of 501.

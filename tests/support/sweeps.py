@@ -39,7 +39,9 @@ def dice(shapes, points):
 def tracing_study(site, *files, **options):
     """It opens first, and takes its sweeps afterwards."""
     study = site.draft(0, protocol="median_nerve", **options).open()
-    study.sweeps = [Sweep(study, scan["id"]) for scan in study.upload(*files)]
+    for number, file in enumerate(files):  # Those of one drop are numbered at random.
+        study.drop({f"secret-name-{number}": file})
+    study.sweeps = [Sweep(study, scan["id"]) for scan in study.check()]
     return study
 
 

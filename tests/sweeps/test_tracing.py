@@ -8,7 +8,8 @@ from app.models.training.from_outlines import add_outlines
 from app.tables import Training
 from app.unet.recipes import Options
 from tests.models.inside import context_of
-from tests.support.media import noise_png, pixels_of
+from tests.support.dicom import speckle
+from tests.support.media import brightness_model, noise_png, pixels_of
 from tests.support.server import wait_for
 from tests.support.site import NOT_VISIBLE, Study, drawn, ok
 from tests.support.studies import box, summary
@@ -148,6 +149,25 @@ def test_one_action_makes_a_blinded_inter_observer_study(site, study, expert):
         for reason, left in (("Consent withdrawn", 10), (None, 20)):
             ok(study.api("PATCH", path, json={"exclusion": reason}))
             assert len(traced_frames(made)) == left
+
+
+def test_watching_a_model_along_a_sweep_ends_the_blind_before_or_after_the_frames_are_drawn(site):
+    study = tracing_study(site, sweep_file("P3", speckle(8)))
+    before, after, blind = experts = [study.expert() for _ in range(3)]
+    model = ok(study.api("POST", "/models", content=brightness_model().SerializeToString())).json()["id"]
+    seat = ok(study.api("POST", f"/models/{model}/raters", json={"name": "M", "outputs": {NERVE: 1}})).json()["id"]
+    profile = f"{study.sweeps[0].path}/profiles/{seat}"
+    ok(before.api("POST", profile))
+    wait_for(lambda: before.read(profile)["sections"] is not None)
+    plan = {"frames": 3, "subjects": 1, "raters": [each.seat["id"] for each in experts]}
+    made = Study(site, study.coordinator, ok(study.api("POST", "/inter-observer", json=plan)).json()["id"])
+    cases = wait_for(lambda: blind.read(f"/studies/{made.id}/cases")["items"])
+    after.read(profile)
+    for expert in experts:
+        for case in cases:
+            ok(expert.save(case["id"], NERVE, drawn(box(10, 10, 30, 20))))
+    answers = ok(made.api("GET", "/study.json")).json()["annotations"]
+    assert sorted(each["rater"] for each in answers if each.get("unblinded")) == ["E01"] * 3 + ["E02"] * 3
 
 
 def test_a_blinded_study_takes_imports_but_gives_no_help_and_a_closed_one_takes_nothing(site):

@@ -70,8 +70,8 @@ def accuracy(result: Analysis) -> Iterator[Block]:
     for name, model in named:
         if isinstance(left_out := model.leave_one_subject_out, LeftOut) and left_out.separated_folds:
             note += (
-                f" For {name}, the other wrists separated in {counted(left_out.separated_folds, 'fold')}; "
-                "the subject was called by its side of the dividing line."
+                f" For {name}, leaving out {counted(left_out.separated_folds, 'subject')} (one at a time) let a line "
+                "separate the remaining patients from the controls; each was classed by their side of that line."
             )
     columns = ["Area", "Tested", "Accuracy, %", "95% CI", "Sensitivity, %", "95% CI", "Specificity, %", "95% CI", "AUC"]
     yield Table("Diagnostic accuracy at a probability of 0.5", "Accuracy", columns, 2, _rows(result, shares), note)

@@ -56,7 +56,10 @@ def ladder(result: Analysis) -> Iterator[Block]:
                 fit = [count(model.n), number(model.deviance, 2), number(model.aic_from_deviance, 2)]
                 rows.append(Row([added, *fit, *_test(model.lr_vs_previous), area]))
     columns = ["Model", "Wrists", "Deviance", "AIC", "χ²", "df", "p", "In-sample AUC"]
-    note = "Each likelihood-ratio test compares a model with the one above it, both fitted to the same wrists."
+    note = (
+        "Each likelihood-ratio test compares a model with the one above it. Where that one has more wrists, it was "
+        "fitted again to the same ones, so χ² is then not the difference of the deviances shown."
+    )
     yield Table("Models grown in a fixed order", "Ladder", columns, 1, rows, note)
     for arm in arms(result).values():
         # Whatever stops one model stops the larger ones too.

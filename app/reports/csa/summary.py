@@ -73,7 +73,7 @@ def _diagnosis(result: Analysis, name: str, arm: Arm) -> Iterator[str]:
 def _first_unfitted(result: Analysis, arm: Arm) -> Iterator[str]:
     first = next((model for model in arm.ladder if isinstance(model, Unavailable)), None)
     if first and isinstance(arm.final, Model):
-        yield f"The model of {formula(result, first.terms)} was {small(first.explanation)}"
+        yield f"The regression on {formula(result, first.terms)} was {small(first.explanation)}"
 
 
 def _caution(model: Model) -> Iterator[str]:

@@ -33,6 +33,7 @@ export function proposing(room) {
       const isUntouched = store.history.done.length === before && !room.pointers.isDrawing && !toolbox.spline.underWay;
       if (cine.wanted !== frame || !isUntouched) return;
       store.propose(key, proposal);
+      byId("toast").hidden = true; // It was about another frame, or another try.
       proposedAt = performance.now();
     } catch (error) {
       if (room.open.cine.wanted === frame) room.explain("", error);
@@ -60,9 +61,10 @@ export function proposing(room) {
   goOn.onclick = advance;
   for (const { kind, b } of buttons) b.addEventListener("click", () => propose(kind, room.reading.frame));
   document.getElementById("accept")?.addEventListener("click", () => room.store.accept());
-  if (then instanceof HTMLSelectElement) {
-    if ([...then.options].some(({ value }) => value === recall("then"))) then.value = recall("then") ?? "";
-    then.onchange = () => remember("then", then.value);
+  for (const choice of [then, step].filter((each) => each instanceof HTMLSelectElement)) {
+    const chosen = [...choice.options].find(({ value }) => value === recall(choice.id));
+    if (chosen) chosen.selected = true;
+    choice.onchange = () => remember(choice.id, choice.value);
   }
 
   return () => {

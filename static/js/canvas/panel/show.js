@@ -1,5 +1,6 @@
 /** Putting a room on the screen, and keeping its panels up to date. */
 /** @import { DrawingRoom, Places } from "../drawing_room.js" */
+import { recall, remember } from "../preferences.js";
 import { byId, oncePerFrame } from "../../dom.js";
 import { checklist } from "./checklist.js";
 import { saveState } from "./save_state.js";
@@ -29,10 +30,14 @@ export function showRoom(room, ...own) {
  * @param {DrawingRoom} room
  */
 export function offerInstructions(room) {
-  const [help, { study, briefed }] = [byId("help-dialog", HTMLDialogElement), byId("room").dataset];
+  const [help, { study, briefed, slot, seat }] = [byId("help-dialog", HTMLDialogElement), byId("room").dataset];
   byId("help").onclick = () => help.showModal();
-  if (briefed !== undefined) return;
+  const measuring = slot && `briefed.measuring.${seat}`; // It has steps of its own, which a tracer has not read.
+  if (measuring ? recall(measuring) : briefed !== undefined) return;
   help.showModal();
-  // If this does not arrive, the instructions are shown once more.
-  help.onclose = () => room.server.send(`/studies/${study}/briefed`, { method: "POST" }).catch(() => {});
+  help.onclose = () => {
+    if (measuring) remember(measuring, true);
+    // If this does not arrive, the instructions are shown once more.
+    else room.server.send(`/studies/${study}/briefed`, { method: "POST" }).catch(() => {});
+  };
 }
