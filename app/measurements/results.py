@@ -13,7 +13,8 @@ from app.errors import NotFound
 from app.measurements.by_model import ModelArea, measuring_models, model_areas
 from app.measurements.wrists import Taken, WristRecord, wrists_of
 from app.statistics.inputs import Wrist
-from app.tables import Measurement, Rater
+from app.tables import Measurement, Model, Rater
+from app.unet.signature import Signature
 from app.words import counted
 
 _NO_MODEL_AREA = {
@@ -82,7 +83,17 @@ class Results:
             why = "; ".join(f"{reason}: {count}" for reason, count in reasons.most_common())
             yield f"The analysis leaves out {counted(reasons.total(), 'wrist')} of excluded subjects ({why})."
         if self.model:
+            yield from _training_note(self._session.get_one(Model, self.model.model_id), self.model.name)
             yield from _model_notes(self.model, kept, self.records[0].slots[0].key if self.records else "")
+
+
+def _training_note(model: Model, name: str) -> Iterator[str]:
+    if origin := Signature(**model.signature).origin:
+        folds = f", in {len(model.folds)} folds by subject" if model.folds else ""
+        yield (
+            f"{name} is a U-net trained and validated by Sonaccord’s “{origin.recipe}” recipe on "
+            f"{counted(len(origin.pictures), 'image')}{folds}. Its model card gives its Dice."
+        )
 
 
 def _model_notes(model: Rater, kept: Sequence[WristOut], first: str) -> Iterator[str]:

@@ -1,6 +1,8 @@
 import numpy as np
+import onnx
 import pytest
 
+from app.unet.signature import METADATA_KEY, Origin
 from tests.support.dicom import region
 from tests.support.media import brightness_model
 from tests.support.server import wait_for
@@ -83,13 +85,16 @@ def test_without_one_scale_an_area_is_in_pixels_until_it_is_calibrated(study, ex
 
 def test_a_model_measures_the_first_frame_and_its_proposals_never_score_it(study, expert):
     sweep = study.sweeps[0]
-    model = ok(study.api("POST", "/models", content=brightness_model(size=(128, 128)).SerializeToString())).json()
+    origin = Origin(structures=["dark", "bright"], recipe="fast", pictures=["one", "another"])
+    onnx.helper.set_model_props(file := brightness_model(size=(128, 128)), {METADATA_KEY: origin.model_dump_json()})
+    model = ok(study.api("POST", "/models", content=file.SerializeToString())).json()
     seat = ok(study.api("POST", f"/models/{model['id']}/raters", json={"name": "M", "outputs": {NERVE: 1}})).json()
     assert sweep.wrist()["model"]["source"] == "not_run"
     ok(study.api("POST", "/model-areas"))
     wait_for(lambda: sweep.wrist()["model"]["source"] == "found")
     assert (sweep.wrist()["model"]["frame"], sweep.wrist()["model"]["mm2"]) == (1, pytest.approx(64 * 32 * 0.0064))
     assert {"source": "nothing_found", "mm2": None}.items() <= study.sweeps[1].wrist()["model"].items()
+    assert "“fast” recipe on 2 images." in " ".join(study.api("GET", "/statistics.json").json()["source_notes"])
 
     other = study.sweeps[3]
     assert dice(other.accept(expert, 0, "model")["shapes"], box(32, 32, 96, 64)["points"]) > 0.99
