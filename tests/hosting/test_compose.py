@@ -11,7 +11,7 @@ import psycopg
 import pytest
 
 from tests.support.media import noise_png, video
-from tests.support.server import Server, Worker, sonaccord, wait_for
+from tests.support.server import Server, Worker, in_mid_clip, sonaccord
 from tests.support.services import PostgreSQL, program
 from tests.support.site import Client, Site, drawn, ok
 from tests.support.studies import ROOT, box
@@ -73,8 +73,8 @@ def test_a_dead_workers_job_is_taken_over(stack):
     study = stack.site.draft(0)
     frame = np.random.default_rng(0).integers(0, 99, (480, 640, 3), np.uint8)
     ok(study.api("POST", "/scans", content=video([np.roll(frame, n, 1) for n in range(120)], "avi", "mjpeg")))
-    wait_for(lambda: [scan for scan in study.scans() if scan["progress"]])
-    stack.worker.kill()
+    with in_mid_clip(stack.web.data, stack.worker):
+        stack.worker.kill()
     assert study.scans()[0]["stage"] == "reading"
     stack.worker.start()  # Under a new id, as any other worker would be.
     study.wait_for_jobs()

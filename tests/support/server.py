@@ -2,11 +2,15 @@
 
 import os
 import re
+import signal
 import socket
 import subprocess
 import sys
 import time
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+import psutil
 
 COMMAND = str(Path(sys.executable).with_name("sonaccord"))
 
@@ -23,6 +27,27 @@ def wait_for(condition, seconds=60):
 def sonaccord(*arguments, **settings):
     command = [COMMAND, *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, timeout=300, check=False, env=os.environ | settings)
+
+
+@contextmanager
+def in_mid_clip(data, server):
+    """Hold the server's children still once a clip is being written, so that it cannot be finished meanwhile."""
+    deadline = time.monotonic() + 60
+    while not any(data.glob("quarantine/*/*/store/*")):
+        assert time.monotonic() < deadline, "no clip was begun"
+        time.sleep(0.01)
+    readers = [each for child in psutil.Process(server.process.pid).children() for each in child.children()]
+    signal_all(readers, signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        signal_all(readers, signal.SIGCONT)
+
+
+def signal_all(processes, number):
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            process.send_signal(number)
 
 
 class Server:

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 
@@ -50,6 +51,7 @@ def test_the_commands_run_on_files_of_those_names(tmp_path, monkeypatch):
     (tmp_path / "tests/reference").mkdir(parents=True)
     for name in ("study.json", "tests/reference/block-study.json"):
         (tmp_path / name).write_text(example("formats.md", "json"))
+    shutil.copy(ROOT / "tests/reference/carpal-tunnel.csv", tmp_path / "tests/reference")
     (tmp_path / "IM0001").write_bytes(dicom(speckle()))
     for rater in ("first", "second", "ai"):
         (tmp_path / "masks" / rater).mkdir(parents=True)

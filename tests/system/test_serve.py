@@ -14,7 +14,7 @@ from app.context import Context
 from app.settings import Settings
 from app.web.addresses import lan_addresses
 from tests.support.media import video
-from tests.support.server import Server, sonaccord, wait_for
+from tests.support.server import Server, in_mid_clip, sonaccord
 from tests.support.site import PASSWORD, Site, ok
 from tests.support.studies import ROOT
 
@@ -32,9 +32,9 @@ def test_an_ingest_that_is_cut_off_finishes_after_a_restart(own_site, how):
     study = own_site.draft(0)
     frame = np.random.default_rng(0).integers(0, 99, (480, 640, 3), np.uint8)
     ok(study.api("POST", "/scans", content=video([np.roll(frame, n, 1) for n in range(120)], "avi", "mjpeg")))
-    wait_for(lambda: [scan for scan in study.scans() if scan["progress"]])
-    getattr(own_site.server, how)()
-    assert not list(own_site.server.data.rglob("*.png"))
+    with in_mid_clip(own_site.server.data, own_site.server):
+        getattr(own_site.server, how)()
+        assert not list(own_site.server.data.rglob("*.png"))
     own_site.server.start()
     study.wait_for_jobs()
     assert [(scan["stage"], scan["frames"]) for scan in study.check()] == [("ready", 120)]
