@@ -19,7 +19,7 @@ import psutil
 from benchmarks.label_studio import label_studio
 from benchmarks.timing import p95, show, show_limit
 from tests.support.media import video
-from tests.support.server import Server
+from tests.support.server import Server, wait_for
 from tests.support.site import Client, ok
 from tests.support.studies import circle
 
@@ -90,6 +90,16 @@ def busy_meanwhile(coordinator: Client, study: str, over: threading.Event) -> No
         over.wait(1)
 
 
+def while_training(coordinator: Client, study: str, save: Save) -> list[float]:
+    wanted = {"name": "Net", "structures": ["femoral_artery", "sartorius"], "folds": 1, "minutes": 5}
+    trainings = f"/studies/{study}/trainings"
+    training = f"{trainings}/{ok(coordinator.api('POST', trainings, json=wanted)).json()['id']}"
+    wait_for(lambda: any(run["curve"] for run in coordinator.read(training)["runs"]), 120)
+    times = load([save], 10, pause=0.05)
+    ok(coordinator.api("POST", f"{training}/cancel"))
+    return times
+
+
 def measure(server: Server) -> float:
     access = json.loads((server.data / "demo-access.json").read_bytes())
     coordinator, study = Client(server.url, access["coordinator"]), access["study"]
@@ -111,6 +121,8 @@ def measure(server: Server) -> float:
             over.set()
         working.result()
     show_limit("200 clients, a save each 4 s, with reports and ingests (p95)", p95(times), 200)
+    times = while_training(coordinator, study, saver(server, access["expert"], cases))
+    show("A save while a model trains: median, p95", f"{statistics.median(times):.1f} ms, {p95(times):.1f} ms")
     return rate
 
 
