@@ -8,10 +8,9 @@ from sqlalchemy import func, select
 from app.access.blinding import cases_before_results, own_readings, record_shown
 from app.access.rules import CaseCoordinator, Person, Public, StudyCoordinator, StudyMember, page_router
 from app.access.scoped import in_study
-from app.access.standing import is_resting, must_enrol, repeated_cases
+from app.access.standing import is_resting, is_tracing, must_enrol, repeated_cases
 from app.annotations import readings, rounds
 from app.annotations.queries import cases_in_order
-from app.scans.intake import is_tracing
 from app.studies.protocol import protocol_of
 from app.studies.seats import has_work
 from app.tables import Annotation, Case, Rater, Reading, Revision

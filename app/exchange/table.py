@@ -13,7 +13,7 @@ from app.exchange.table_headers import Column, Field, Vocabulary, plain, quoted
 from app.exchange.table_layout import Layout, columns_and_rows, find_layout
 from app.words import listed
 
-__all__ = ["MAX_BYTES", "Column", "Field", "Row", "Table", "read_table", "read_table_file"]
+__all__ = ["MAX_BYTES", "Column", "Field", "Row", "Table", "first_of", "read_table", "read_table_file"]
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,10 @@ class Table:
     matched: dict[str, Column]  # By the field's key.
     questions: list[str]  # What the user must settle by choosing a sheet or columns, before any cell is read.
     notes: list[str]  # How it was read. Reading a column in another unit adds one.
+
+    @property
+    def unused(self) -> list[Column]:
+        return [column for column in self.columns if column not in self.matched.values()]
 
     def check(self) -> None:
         if self.questions:
@@ -130,4 +134,8 @@ def _named_columns(columns: list[Column], header: str, name: str) -> list[Column
 
 
 def _all_of(columns: list[Column]) -> str:
-    return f"The columns are {listed([*map(str, columns[:30]), *(['others'] if columns[30:] else [])])}."
+    return f"The columns are {first_of(columns)}."
+
+
+def first_of(columns: list[Column]) -> str:
+    return listed([*map(str, columns[:30]), *(["others"] if columns[30:] else [])])

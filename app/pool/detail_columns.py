@@ -1,9 +1,8 @@
 """The columns of a table of details, and those whose meaning depends on the rest of it."""
 
 from app.exchange import table_cells as cells
-from app.exchange.table import Column, Field, Table
+from app.exchange.table import Column, Field, Table, first_of
 from app.exchange.table_headers import Vocabulary
-from app.words import listed
 
 NOT_EXCLUDED = {"", "-", "0", "no", "n", "false", "included"}
 _REASON = ["exclusion", "exclusion reason", "reason for exclusion", "excluded because", "excluded", "exclude"]
@@ -35,16 +34,12 @@ def settle_columns(table: Table, *, has_diagnoses: bool) -> None:
     if not {"subject", "file"} & table.matched.keys():
         table.questions.append("Choose the column that holds the patient’s id or the file’s name.")
         return
-    for column in _VAGUE.candidates(_unused(table)).get("exclusion", []):
+    for column in _VAGUE.candidates(table.unused).get("exclusion", []):
         _settle_exclusion(table, column)
     if has_diagnoses and "diagnosis" not in table.matched and cells.names_diagnoses(table, "group"):
         table.matched["diagnosis"] = table.matched.pop("group")
-    if unused := _unused(table):
-        table.note(f"Not used: {listed([*map(str, unused[:30]), *(['others'] if unused[30:] else [])])}.")
-
-
-def _unused(table: Table) -> list[Column]:
-    return [column for column in table.columns if column not in table.matched.values()]
+    if table.unused:
+        table.note(f"Not used: {first_of(table.unused)}.")
 
 
 def _settle_exclusion(table: Table, column: Column) -> None:

@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session
 
 from app.access.membership import Member
 from app.access.record import put_on_record
+from app.access.standing import is_tracing
 from app.context import Context
 from app.errors import Problem
 from app.exchange import table_cells as cells
@@ -18,7 +19,6 @@ from app.exchange import table_numbers as numbers
 from app.exchange.table import Row, Table
 from app.pool.detail_columns import EXCLUSIONS, NOT_EXCLUDED, settle_columns
 from app.scans.inclusion import set_exclusion, settle_cases
-from app.scans.intake import is_tracing
 from app.scans.names import ScanFinder
 from app.scans.service import set_region, set_subject
 from app.scans.subjects import Subjects, is_placeholder, site_of
@@ -64,9 +64,8 @@ def read_details(session: Session, context: Context, member: Member, table: Tabl
         known = subjects.find(code) if code else None
         scan = found[0] if name and (found := finder.find(name, known.id if known else None)) else None
         present = codes.get(scan.subject_id or "") if scan else None
-        code = code or present
-        line = Line(row=row.number, subject=code, scan=scan and scan.key, values=values)
-        line.is_new = code is not None and subjects.find(code) is None
+        is_new, code = bool(code) and known is None, code or present
+        line = Line(row=row.number, subject=code, is_new=is_new, scan=scan and scan.key, values=values)
         line.taken_from = present if present != code else None
         if name and not scan:
             line.skipped = "No checked scan has this file name, or several have. If several, put its folder before it."

@@ -26,7 +26,8 @@ def flow_of(session: Session, study: Study) -> list[FlowStep]:
     scans, has_reviews = sum(group.scans for group in groups), any(group.objection is not None for group in groups)
     # Left out before the pool, before the sample, by the sample, and after it.
     unread, screened, undrawn, later = (Counter[str]() for _ in range(4))
-    unread += Counter({"Deleted by a coordinator": study.last_number - scans})
+    if study.last_number > scans:
+        unread["Deleted by a coordinator"] = study.last_number - scans
     for group in groups:
         reasons = [(group.subjects_late, f"Subject excluded: {group.subjects}")] * bool(group.subjects)
         reasons += [(group.own_late, f"Excluded: {group.own}")] * bool(group.own)

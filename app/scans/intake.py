@@ -2,13 +2,10 @@
 
 from sqlalchemy.orm import Session
 
+from app.access.standing import is_tracing
 from app.errors import Conflict
 from app.studies.service import lock_study
 from app.tables import Study
-
-
-def is_tracing(study: Study) -> bool:
-    return bool(study.protocol.get("sweeps"))
 
 
 def takes_scans(study: Study) -> bool:

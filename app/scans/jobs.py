@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
+from app.access.standing import is_tracing
 from app.context import Context
 from app.errors import Problem
 from app.imaging.files import TO_STORE
@@ -16,7 +17,6 @@ from app.outages import outage_behind
 from app.scans import quarantine
 from app.scans.cases import first_case
 from app.scans.inclusion import settle_cases
-from app.scans.intake import is_tracing
 from app.scans.uploads import READING_MEMORY_MB
 from app.studies.service import lock_study
 from app.tables import Scan, ScanName, Study

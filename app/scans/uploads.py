@@ -8,6 +8,7 @@ from pathlib import Path
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
+from app.access.standing import is_tracing
 from app.context import Context
 from app.db import new_id
 from app.errors import Conflict, Problem
@@ -18,7 +19,7 @@ from app.jobs.queue import enqueue
 from app.outages import outage_behind
 from app.scans import quarantine
 from app.scans.grouping import region_named
-from app.scans.intake import is_tracing, require_taking_scans
+from app.scans.intake import require_taking_scans
 from app.scans.names import digests_of
 from app.scans.schemas import DropOptions
 from app.storage import Storage

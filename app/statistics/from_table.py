@@ -102,8 +102,8 @@ def _note_columns(table: Table, options: Options) -> None:
     guessed = [f"{labels[key]} from {column}" for key, column in table.matched.items() if column.header.lower() != key]
     if guessed:
         table.note(f"Took {listed(guessed)}.")
-    if unused := [str(column) for column in table.columns if column not in table.matched.values()]:
-        table.note(f"Columns not used: {listed(unused)}.")
+    if table.unused:
+        table.note(f"Columns not used: {listed(map(str, table.unused))}.")
 
 
 def _further(options: Options) -> list[str]:

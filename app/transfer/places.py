@@ -10,10 +10,10 @@ from pathlib import PurePosixPath
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from app.access.standing import is_tracing
 from app.context import Context
 from app.exchange.markup import Sheet
 from app.geometry.shapes import Mask
-from app.scans.intake import is_tracing
 from app.scans.names import ScanFinder
 from app.tables import Case, Scan, Study
 from app.transfer.guesses import other_spellings
