@@ -89,7 +89,8 @@ class Results:
 
 def _training_note(model: Model, name: str) -> Iterator[str]:
     if origin := Signature(**model.signature).origin:
-        folds = f", in {len(model.folds)} folds by subject" if model.folds else ""
+        split = "by subject" if origin.subjects else "made without subjects’ ids"
+        folds = f", in {len(model.folds)} folds {split}" if model.folds else ""
         yield (
             f"{name} is a U-net trained and validated by Sonaccord’s “{origin.recipe}” recipe on "
             f"{counted(len(origin.pictures), 'image')}{folds}. Its model card gives its Dice."
