@@ -15,7 +15,7 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 # Between them, these run every route and every kind of write.
 ON_BOTH_DATABASES = (
-    "access/test_every_route",
+    "access/",
     "accounts/",
     "annotations/",
     "pool/",

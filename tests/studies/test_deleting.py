@@ -1,3 +1,4 @@
+from tests.support.media import brightness_model
 from tests.support.site import drawn, ok
 from tests.support.studies import box
 
@@ -29,3 +30,16 @@ def test_a_deleted_study_comes_back_whole_and_a_purged_one_leaves_nothing(site):
     assert not [path for path in site.server.data.rglob("*") if study.id in str(path)]
     assert not any(b"77.654321" in path.read_bytes() for path in site.server.data.glob("sonaccord.sqlite*"))
     assert bystander.report()["accounting"]["analysed"] == 3
+
+
+def test_purging_a_draft_takes_its_files(site):
+    study = site.draft()
+    ok(study.change_scan(subject="S1"))
+    study.expert()
+    model = ok(study.api("POST", "/models", content=brightness_model().SerializeToString())).json()["id"]
+    ok(study.api("POST", f"/models/{model}/raters", json={"name": "M", "outputs": {"nerve": 1}}))
+    folder = site.server.data / "files" / study.id
+    ok(study.page("/delete", name="Test study"))
+    assert (folder.is_dir(), study.api("GET").status_code) == (True, 404)
+    ok(site.admin.post(f"/deleted/{study.id}/purge"))
+    assert not folder.exists()
