@@ -35,7 +35,7 @@ def main() -> None:
             time.sleep(4)  # Until every queue has been polled.
             idle = psutil.Process(server.process.pid)
             memory = sum(each.memory_info().rss for each in [idle, *idle.children(recursive=True)])
-            show_limit("Idle memory after it", memory / 2**20, 130, "MiB")
+            show_limit("Idle memory after it", memory / 10**6, 130, "MB")
             show_limit("sonaccord --help", median_seconds(lambda: sonaccord("--help")), 0.3, "s")
             measure(server)
 
