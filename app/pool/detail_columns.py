@@ -34,10 +34,11 @@ def settle_columns(table: Table, *, has_diagnoses: bool) -> None:
     if not {"subject", "file"} & table.matched.keys():
         table.questions.append("Choose the column that holds the patient’s id or the file’s name.")
         return
+    lacks_diagnosis = has_diagnoses and "diagnosis" not in table.matched
+    if lacks_diagnosis and not table.questions and cells.names_diagnoses(table, "group"):  # No cell is read till then.
+        table.matched["diagnosis"] = table.matched.pop("group")
     for column in _VAGUE.candidates(table.unused).get("exclusion", []):
         _settle_exclusion(table, column)
-    if has_diagnoses and "diagnosis" not in table.matched and cells.names_diagnoses(table, "group"):
-        table.matched["diagnosis"] = table.matched.pop("group")
     if table.unused:
         table.note(f"Not used: {first_of(table.unused)}.")
 

@@ -129,6 +129,7 @@ def test_a_scanners_folders_and_the_sheet_that_goes_with_them(site):
     assert [scan["file_name"] for scan in study.scans()] != names  # Their numbers do not tell their folders.
     study.check(subjects_from="folder-1")
     table = b"Patient ID,Side,Group,File,Excluded,Note\n501,L,Patient,IM0,,\n502,L,Healthy,IM0,Old fracture,x\n"
+    assert len(ok(study.api("POST", "/details", content=table)).json()["matching"]["questions"]) == 1
     assert "or only the scan?" in study.api("POST", "/details?apply=true", content=table).json()["detail"]
     read = ok(study.api("POST", "/details?apply=true&column=subject_exclusion=E", content=table)).json()
     assert len({line["scan"] for line in read["lines"] if not line["skipped"]}) == 2
